@@ -1,0 +1,40 @@
+VENV := .venv
+BIN := $(VENV)/bin
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+SOURCES := $(sort $(shell find pipeline flows queries -type f -not -path '*/__pycache__/*'))
+# The editable install links each file, so it is made again whenever the list of files changes.
+LINKED := $(VENV)/.linked-$(firstword $(shell echo $(SOURCES) | cksum))
+
+.PHONY: install demo test lint constraints
+
+install: $(LINKED)
+
+demo: install
+	$(BIN)/socialgnn demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+constraints: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --extra dev \
+		--no-header --no-annotate pyproject.toml --output-file constraints.txt
+
+.tools/bin/uv:
+	(python3 -m venv .tools && .tools/bin/pip install --quiet uv) \
+		|| (rm -rf .tools && python3 -m pip install --quiet --target .tools uv) \
+		|| (echo "This Python has neither venv nor pip: install one of them, or uv." && false)
+
+$(BIN)/python: | $(UV)
+	$(UV) venv --python '>=3.11,<3.13' $(VENV)
+
+$(LINKED): pyproject.toml constraints.txt | $(BIN)/python $(UV)
+	$(UV) pip install --python $(VENV) --constraints constraints.txt --editable '.[dev]' \
+		--reinstall-package socialgnn --config-settings-package socialgnn:editable_mode=strict
+	rm -f $(VENV)/.linked-*
+	touch $@

@@ -1,0 +1,1 @@
+"""Graph neural networks on a social network in Neo4j."""

@@ -1,0 +1,1 @@
+"""All that talks to Neo4j: extracting, publishing, run records and loading."""

@@ -1,0 +1,1 @@
+"""From tables to DGL graphs: features, splits and the neighbour sum."""

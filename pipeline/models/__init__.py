@@ -1,0 +1,1 @@
+"""Graph encoders and their trainer."""

@@ -1,0 +1,20 @@
+"""Progress bars, drawn on stderr when it is a terminal."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import Progress
+
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+@contextmanager
+def progress(title: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    """Show a bar for the length of the block, and yield the function that advances it."""
+    with Progress(
+        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    ) as bars:
+        yield partial(bars.advance, bars.add_task(escape(title), total=total))
