@@ -35,6 +35,7 @@ $(BIN)/python: | $(UV)
 
 $(LINKED): pyproject.toml constraints.txt | $(BIN)/python $(UV)
 	$(UV) pip install --python $(VENV) --constraints constraints.txt --editable '.[dev]' \
-		--reinstall-package socialgnn --config-settings-package socialgnn:editable_mode=strict
+		--compile-bytecode --reinstall-package socialgnn \
+		--config-settings-package socialgnn:editable_mode=strict
 	rm -f $(VENV)/.linked-*
 	touch $@

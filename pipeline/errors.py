@@ -37,3 +37,10 @@ def suggest(given: str, known: Iterable[str]) -> str:
         return "There are none."
     more = ", ..." if len(names) > 12 else "."
     return f"Choose from: {', '.join(list(names.values())[:12])}{more}"
+
+
+def check_format(what: str, found: int, known: int) -> None:
+    if found > known:
+        raise InputError(
+            f"{what} has format {found}, and this socialgnn reads up to {known}. Upgrade socialgnn."
+        )

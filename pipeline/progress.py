@@ -1,5 +1,6 @@
-"""Progress bars, drawn on stderr when it is a terminal."""
+"""Messages, and progress bars that are drawn on stderr when it is a terminal."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,6 +9,7 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
 
+logger = logging.getLogger("socialgnn")
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
@@ -18,3 +20,8 @@ def progress(title: str, total: float | None) -> Iterator[Callable[[float], None
         console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
     ) as bars:
         yield partial(bars.advance, bars.add_task(escape(title), total=total))
+
+
+def say(message: str) -> None:
+    """Tell whoever is watching. The command shows it on stderr, and a flow logs it too."""
+    logger.info(message)

@@ -92,8 +92,15 @@ class Database:
     def ask(self, statement: str, parameters: Row, *, write: bool) -> list[Row]:
         """Run a user's statement once, as it may not be safe to repeat. Nodes come as maps."""
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
-        with self._explained(), self._session(mode) as session:
-            return session.run(statement, parameters).data()
+        try:
+            with self._explained(), self._session(mode) as session:
+                return session.run(statement, parameters).data()
+        except StatementError as error:
+            if error.code.endswith("AccessMode"):
+                raise InputError("This statement writes. To allow that, pass --write.") from error
+            if ".Statement." in error.code:
+                raise InputError(str(error)) from error
+            raise
 
     def _run(self, mode: str, statement: str, parameters: Row, timeout: float | None) -> list[Row]:
         def once() -> list[Row]:

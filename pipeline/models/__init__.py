@@ -1,1 +1,4 @@
-"""Graph encoders and their trainer."""
+"""Graph encoders and their trainer.
+
+A kind of model is a module here with a class `Layer`, and its name in `socialgnn.job.ModelKind`.
+"""

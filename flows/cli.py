@@ -1,0 +1,126 @@
+"""The `socialgnn` command: its arguments, and how it ends."""
+
+import logging
+import signal
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from socialgnn.errors import SocialGnnError
+from socialgnn.flows import commands
+from socialgnn.flows.terminal import plain
+from socialgnn.progress import console, logger
+
+INTERRUPTED = 130
+
+
+class _Messages(logging.Handler):
+    """Prints through the console that draws the progress bars, so that they stay whole."""
+
+    last = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) != self.last:
+            console.print(plain(message))
+        self.last = message
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(_parser().parse_args(arguments))
+    logger.addHandler(_Messages())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status: int = options.pop("command")(**options)
+    except SocialGnnError as error:
+        console.print(plain(f"Error: {error}"))
+        return error.exit_status
+    except BrokenPipeError:
+        return 1
+    except OSError as error:
+        console.print(plain(f"Error: {error}. Check the disk, and SOCIALGNN_HOME."))
+        return 1
+    except KeyboardInterrupt:
+        console.print("Interrupted. The job's next command finishes any publishing that was cut.")
+        return INTERRUPTED
+    return status
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="socialgnn",
+        description="Graph neural networks on a social network in Neo4j.",
+        epilog="Set NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD to use your own Neo4j; else an "
+        "embedded one is used. Exit status: 0 done, 1 failed, 2 bad job or input, 3 held back.",
+    )
+    group = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(name: str, command: Callable[..., int], about: str, *flags: str) -> ArgumentParser:
+        added = group.add_parser(name, help=about, description=about, allow_abbrev=False)
+        added.set_defaults(command=command)
+        for flag in flags:
+            if flag == "JOB":
+                added.add_argument("job", metavar=flag, help="the path of a job file")
+            else:
+                dest = "as_json" if flag == "--json" else None
+                added.add_argument(flag, action="store_true", dest=dest, help=_FLAGS[flag])
+        return added
+
+    def add_flow(name: str, about: str, *flags: str) -> None:
+        add(name, partial(commands.flow, name), about, "JOB", "--json", *flags)
+
+    add("demo", commands.demo, "run both main jobs on a generated network")
+    load = add("load", commands.load, "put CSV files of nodes and edges into Neo4j")
+    load.add_argument("--nodes", metavar="FILE", help="a row for each node, with its key")
+    load.add_argument("--edges", metavar="FILE", help="a row for each edge: source and target")
+    load.add_argument("--label", required=True, help="the nodes' label")
+    load.add_argument("--type", help="the relationships' type")
+    load.add_argument("--key", default="id", help="the key's column and property (default: id)")
+    _add_pairs(
+        load,
+        "--column",
+        "columns",
+        "NAME=TYPE",
+        "integer, float, boolean, date, datetime, text or list",
+    )
+    add_flow("run", "train, predict and publish", "--dry-run", "--retrain", "--force")
+    add_flow("score", "predict and publish with the live model", "--dry-run", "--force")
+    history = add("history", commands.history, "list a job's runs", "JOB", "--json")
+    history.add_argument("--most", type=_count, default=20, help="how many (default: 20)")
+    add_flow("rollback", "publish the previous run's results again")
+    add("forget", commands.forget, "remove all that a job wrote", "JOB", "--yes")
+    query = add("query", commands.query, "run a Cypher statement", "--json", "--write")
+    query.add_argument("statement", metavar="CYPHER")
+    _add_pairs(query, "--param", "parameters", "NAME=VALUE", "a $parameter, as JSON or plain text")
+    add("up", commands.up, "keep the embedded servers running")
+    add("down", commands.down, "stop the embedded servers")
+    return parser
+
+
+_FLAGS = {
+    "--json": "print the answer as JSON",
+    "--dry-run": "write nothing to Neo4j",
+    "--retrain": "train although nothing has changed",
+    "--force": "go ahead although nothing has changed, and whatever the gate says",
+    "--yes": "do not ask",
+    "--write": "let the statement change the database",
+}
+
+
+def _add_pairs(parser: ArgumentParser, flag: str, dest: str, form: str, about: str) -> None:
+    def pair(text: str) -> tuple[str, str]:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise ArgumentTypeError(f"write it as {form}")
+        return name, value
+
+    parser.add_argument(
+        flag, dest=dest, metavar=form, type=pair, action="append", default=[], help=about
+    )
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("give a whole number from 0")
+    return int(text)

@@ -1,0 +1,112 @@
+"""What each command does. Each returns its exit status, and imports only what it needs."""
+
+import json
+import sys
+from typing import Any
+
+from socialgnn import api
+from socialgnn.errors import InputError
+from socialgnn.flows import terminal
+from socialgnn.job_file import read_job
+from socialgnn.progress import console, say
+
+HELD_BACK = 3
+
+
+def demo() -> int:
+    from socialgnn.flows.demo import demo
+
+    return demo()
+
+
+def flow(name: str, job: str, as_json: bool, **options: bool) -> int:
+    settings = read_job(job)
+    from socialgnn.flows.servers import embedded_servers
+
+    with embedded_servers() as servers, api.about(job):
+        from socialgnn.flows.launching import launch
+
+        outcome = launch(servers, name, settings, **options)
+        if as_json:
+            print(outcome.model_dump_json())
+        else:
+            terminal.show_outcome(outcome)
+    return HELD_BACK if outcome.status == "held_back" else 0
+
+
+def history(job: str, most: int, as_json: bool) -> int:
+    runs = api.history(job, most=most)
+    if as_json:
+        from pydantic_core import to_json
+
+        print(to_json(runs).decode())
+    else:
+        terminal.show_history(runs)
+    return 0
+
+
+def forget(job: str, yes: bool) -> int:
+    name = read_job(job).name
+    if not yes:
+        from socialgnn.address import Address
+
+        where = Address.from_environment() or "the embedded Neo4j"
+        console.print(
+            f'Remove all results, runs and models of "{name}" from {where}? [y/N] ', end=""
+        )
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise InputError("Nothing was removed. Answer y, or pass --yes.")
+    terminal.line(f"{name}: forgotten. {api.forget(job):,} nodes held its results.")
+    return 0
+
+
+def load(columns: list[tuple[str, Any]], **options: Any) -> int:
+    loaded = api.load(columns=dict(columns), **options)
+    terminal.line(f"Created {loaded.nodes:,} nodes and {loaded.relationships:,} relationships.")
+    return 0
+
+
+def query(statement: str, parameters: list[tuple[str, str]], write: bool, as_json: bool) -> int:
+    rows = api.query(statement, {name: _value(text) for name, text in parameters}, write=write)
+    if as_json:
+        print(json.dumps(rows, default=str))
+    else:
+        terminal.table(rows, digits=None)
+    return 0
+
+
+def up() -> int:
+    from socialgnn.database.connecting import connect
+    from socialgnn.flows.servers import embedded_servers
+    from socialgnn.servers.prefect_server import USERNAME
+
+    with embedded_servers() as servers, connect():
+        if neo4j := servers.neo4j:
+            neo4j.keep_running()
+            terminal.line(
+                f"Neo4j: {neo4j.address()}, as neo4j with the password in {neo4j.password_file}"
+            )
+        if prefect := servers.prefect:
+            prefect.wait()
+            prefect.keep_running()
+            login = f"as {USERNAME}:PASSWORD with the one in {prefect.password_file}"
+            terminal.line(f"Prefect: {prefect.url}, {login}")
+    say("They run until `socialgnn down`." if neo4j or prefect else "No embedded server is needed.")
+    return 0
+
+
+def down() -> int:
+    from socialgnn.servers.neo4j_server import EmbeddedNeo4j
+    from socialgnn.servers.prefect_server import EmbeddedPrefect
+
+    for server in (EmbeddedNeo4j(), EmbeddedPrefect()):
+        state = "stopped" if server.let_stop() else "in use, and stops when its last user does"
+        terminal.line(f"The embedded {server.title} in {server.path} is {state}.")
+    return 0
+
+
+def _value(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text

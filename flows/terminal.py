@@ -1,0 +1,116 @@
+"""What commands print on stdout: tables on a terminal, and plain lines when piped."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from socialgnn.runs.history import PastRun
+    from socialgnn.runs.record import Outcome
+
+_out = Console(markup=False, highlight=False, emoji=False)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_VERDICTS = {
+    "published": "published",
+    "held_back": "held back, and the live results are untouched",
+    "superseded": "not published, as newer results went live meanwhile",
+    "unchanged": "nothing has changed, so nothing was written",
+    "dry_run": "a dry run, so nothing was written",
+}
+
+
+def plain(text: str) -> str:
+    """Users' text with its control characters spelt out, so that it cannot drive a terminal."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def line(text: str = "") -> None:
+    _out.print(plain(text), soft_wrap=True)
+
+
+def table(rows: Sequence[Mapping[str, object]], digits: int | None = 3) -> None:
+    """When piped, the cells are separated by tabs."""
+    if not rows:
+        return line("(no rows)")
+    header = [plain(name) for name in rows[0]]
+    cells = [[_cell(value, digits) for value in row.values()] for row in rows]
+    if not _out.is_terminal:
+        return print("\n".join("\t".join(row) for row in [header, *cells]))
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in header:
+        drawn.add_column(Text(name), overflow="fold")
+    for row in cells:
+        drawn.add_row(*map(Text, row))
+    return _out.print(drawn)
+
+
+def show_outcome(outcome: Outcome) -> None:
+    line(f"{outcome.job}: {_VERDICTS[outcome.status]}. Run {outcome.run}, by {outcome.predictor}.")
+    for reason in outcome.reasons:
+        line(f"Gate: {reason}")
+    if outcome.status == "held_back":
+        line("If that is expected, publish with --force.")
+    if outcome.metrics:
+        scores = {outcome.predictor: outcome.metrics} | outcome.baselines
+        table([{"on test data": name, **each} for name, each in scores.items()])
+    written = {
+        name.replace("_", " "): count for name, count in vars(outcome.written).items() if count
+    }
+    facts = {
+        "Written": [f"{count:,} {name}" for name, count in written.items()],
+        "The live results since": _figures(outcome.grades),
+        "Drift": _figures(outcome.drift),
+        "Seconds": [f"{name} {each:.1f}" for name, each in outcome.seconds.items()],
+    }
+    for title, items in facts.items():
+        if items:
+            line(f"{title}: {', '.join(items)}.")
+    for note in outcome.notes:
+        line(f"Note: {note}")
+
+
+def show_history(runs: Sequence[PastRun]) -> None:
+    if not runs:
+        return line("The job has no runs in this database.")
+    rows = []
+    for past in runs:
+        record = past.record
+        metric, score, _, baseline = record.headline or ("", "", "", "")
+        rows.append(
+            {
+                "run": record.id,
+                "status": past.role or record.findings.status,
+                "predictor": record.evaluation.predictor,
+                "nodes": record.reading.nodes,
+                "metric": metric,
+                "score": score,
+                "best baseline": baseline,
+            }
+        )
+    table(rows)
+    for past in runs:
+        for reason in past.record.findings.reasons:
+            line(f"{past.record.id} was held back: {reason}")
+        for reason in past.last_score.reasons if past.last_score else []:
+            line(f"The last scoring with {past.record.id} was held back: {reason}")
+    return None
+
+
+def _figures(figures: Mapping[str, float]) -> Iterable[str]:
+    return [
+        f"{name.replace('_', ' ', ':' not in name)} {round(value, 3):g}"
+        for name, value in figures.items()
+    ]
+
+
+def _cell(value: object, digits: int | None) -> str:
+    if isinstance(value, float) and digits is not None:
+        return f"{value:.{digits}f}"
+    return "null" if value is None else plain(str(value))

@@ -1,0 +1,122 @@
+"""The type that a column of text stands for, and its values in that type."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime
+from typing import Any, Literal, cast, get_args
+
+import pandas as pd
+
+from socialgnn.errors import InputError
+
+ScalarType = Literal["integer", "float", "boolean", "date", "datetime", "text"]
+ColumnType = Literal[ScalarType, "list"]
+COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
+
+# A leading zero or plus marks a code, such as "007" or a telephone number, and not a number.
+_WHOLE = r"-?(?:0|[1-9]\d*)"
+_DAY = r"\d{4}-\d\d-\d\d"
+_PATTERNS: dict[ScalarType, str] = {
+    "integer": _WHOLE,
+    "float": rf"(?:{_WHOLE}(?:\.\d*)?|-?\.\d+)(?:[eE][-+]?\d+)?",
+    "boolean": r"(?i:true|false)",
+    "date": _DAY,
+    "datetime": rf"{_DAY}(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?",
+}
+# What other programs write for a gap. In a column of text these are just text.
+_GAPS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "\\N"]
+_LOCAL_NUMBER = r"[-+−]?[$€£]?\d[\d.,' \x{a0}\x{202f}]*%?"  # noqa: RUF001
+_MOSTLY = 0.9
+
+
+def _integer(text: str) -> int:
+    if not -(2**63) <= (value := int(text)) < 2**63:
+        raise ValueError(text)
+    return value
+
+
+def _datetime(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+_PARSERS: dict[ScalarType, Callable[[str], Any]] = {
+    "integer": _integer,
+    "float": float,
+    "boolean": lambda text: bool(["false", "true"].index(text.lower())),
+    "date": date.fromisoformat,
+    "datetime": _datetime,
+    "text": str,
+}
+
+
+def infer_type(cells: pd.Series) -> ColumnType:
+    """The type of a column, whose index is its row numbers. An ambiguous one is refused."""
+    filled = cells[(cells != "") & ~cells.isin(_GAPS)]
+    if _is_list(filled):
+        return "list"
+    kind = scalar_type(filled)
+    if kind == "text" and len(filled):
+        _refuse_spoilt_numbers(filled)
+    return kind
+
+
+def scalar_type(filled: pd.Series) -> ScalarType:
+    for kind, pattern in _PATTERNS.items():
+        if len(filled) and filled.str.fullmatch(pattern).all():
+            # A float would round a whole number that is too long for Neo4j's integers.
+            too_long = kind == "integer" and any(
+                not -(2**63) <= int(text) < 2**63 for text in filled[filled.str.len() > 18]
+            )
+            return "text" if too_long else kind
+    return "text"
+
+
+def parse(cells: pd.Series, kind: ColumnType) -> list[Any]:
+    """The cells as Python values, with None for a gap."""
+    if kind == "list":
+        members = _members(cells[~cells.isin(_GAPS)])
+        lists: dict[int, list[Any]] = {}
+        for row, value in zip(members.index, parse(members, scalar_type(members)), strict=True):
+            lists.setdefault(row, []).append(value)
+        return [lists.get(row) for row in cells.index]
+    values: dict[str, Any] = dict.fromkeys([""] if kind == "text" else ["", *_GAPS])
+    for row, text in cells.drop_duplicates().items():
+        try:
+            if text not in values:
+                values[text] = _PARSERS[kind](text)
+        except ValueError:
+            raise InputError(
+                f'row {row} has "{text}" as {cells.name}, which is not of the type {kind}. '
+                f"Correct it, or pass --column {cells.name}=text."
+            ) from None
+    return [values[text] for text in cells.tolist()]
+
+
+def _members(cells: pd.Series) -> pd.Series:
+    members = cast(pd.Series, cells.str.split(";").explode().astype(str).str.strip())
+    return members[members != ""]
+
+
+def _is_list(filled: pd.Series) -> bool:
+    """Members of lists are numbers, or bare words, or recur. Parts of prose are none of these."""
+    joined = filled[filled.str.contains(";", regex=False)]
+    if joined.empty:
+        return False
+    members = _members(filled)
+    if scalar_type(members) in ("integer", "float"):
+        return True
+    if len(joined) < 0.02 * len(filled):
+        return False
+    recurring = members.duplicated(keep=False)[members.index.isin(joined.index)]
+    return bool(recurring.mean() > 0.5 or not members.str.contains(" ", regex=False).any())
+
+
+def _refuse_spoilt_numbers(filled: pd.Series) -> None:
+    """Text where numbers were meant would train as categories, and nobody would notice."""
+    odd = filled[~filled.str.fullmatch(_PATTERNS["float"]) & ~filled.str.fullmatch(r"\+?\d+")]
+    local = odd.str.fullmatch(_LOCAL_NUMBER) & odd.str.contains(",|%", regex=True)
+    if len(odd) and (local.all() or len(odd) <= (1 - _MOSTLY) * len(filled)):
+        raise InputError(
+            f'row {odd.index[0]} has "{odd.iloc[0]}" as {filled.name}, in a column of numbers. '
+            f"Write numbers like 1234.5, or pass --column {filled.name}=text."
+        )

@@ -1,0 +1,79 @@
+"""A node table's features as the matrices that models read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import torch
+from numpy.typing import NDArray
+from scipy import sparse
+
+from socialgnn.errors import InputError
+from socialgnn.graph.backend import dgl
+from socialgnn.graph.encodings import Columns, Encoding, check_readable, fit_encoding, shape_of
+from socialgnn.graph.sparse import Sparse
+from socialgnn.job import Nodes
+
+
+@dataclass(frozen=True)
+class Features:
+    """One label's encoded features: `columns[name]` is [nodes, width], dense or sparse."""
+
+    count: int
+    encodings: dict[str, Encoding]
+    columns: dict[str, Columns]
+
+    @cached_property
+    def dense(self) -> NDArray[np.float32]:
+        parts = [part for part in self.columns.values() if isinstance(part, np.ndarray)]
+        return np.hstack([np.zeros((self.count, 0), np.float32), *parts])
+
+    @cached_property
+    def sets(self) -> sparse.csr_array:
+        parts = [part for part in self.columns.values() if not isinstance(part, np.ndarray)]
+        return sparse.hstack([sparse.csr_array((self.count, 0), dtype=np.float32), *parts], "csr")
+
+    @cached_property
+    def memberships(self) -> Sparse:
+        """`sets` as a graph from members to nodes, so that the neighbour sum multiplies it."""
+        entries = self.sets.tocoo()
+        graph = dgl.heterograph(
+            {("member", "of", "node"): (torch.tensor(entries.col), torch.tensor(entries.row))},
+            {"member": entries.shape[1], "node": self.count},
+            idtype=torch.int32,
+        )
+        return Sparse.of(graph, torch.tensor(entries.data))
+
+
+def fit_features(table: pd.DataFrame, nodes: Nodes) -> dict[str, Encoding]:
+    """An encoding for each feature of `nodes`, fitted to its values."""
+    encodings = {}
+    for name, kind in nodes.encodings.items():
+        with _values(table, nodes, name) as values:
+            encodings[name] = fit_encoding(values, kind)
+    return encodings
+
+
+def encode_features(table: pd.DataFrame, nodes: Nodes, encodings: dict[str, Encoding]) -> Features:
+    columns = {}
+    for name, encoding in encodings.items():
+        with _values(table, nodes, name) as values:
+            check_readable(values, encoding.kind)
+            columns[name] = encoding.encode(values)
+    return Features(len(table), encodings, columns)
+
+
+@contextmanager
+def _values(table: pd.DataFrame, nodes: Nodes, name: str) -> Iterator[pa.Array]:
+    """A feature's values. Errors about them get the feature's name."""
+    try:
+        values = pa.chunked_array(pa.array(table[name])).combine_chunks()
+        if shape_of(values.type).endswith("nothing"):
+            raise InputError("is empty on every node that the job reads. Remove it from features.")
+        yield values
+    except InputError as error:
+        raise InputError(f"{nodes.label}.{name} {error}") from None

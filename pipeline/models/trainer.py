@@ -1,0 +1,120 @@
+"""One trainer for every network: seeded, stopped early, and able to race several."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import torch
+from torch import Tensor, nn
+from torch.optim.adamw import adamw
+
+from socialgnn.progress import progress
+
+
+class Learner(nn.Module, ABC):
+    """A network together with its task's batches and loss."""
+
+    @abstractmethod
+    def losses(self) -> Iterator[Tensor]:
+        """The loss of each batch of one epoch. The weights are updated between batches."""
+
+    @abstractmethod
+    def validation_loss(self) -> float:
+        """How badly the weights do on data that is not fitted. Lower is better."""
+
+
+L = TypeVar("L", bound=Learner)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How long and how fast to train. All lengths are in epochs."""
+
+    epochs: int
+    patience: int
+    learning_rate: float
+    weight_decay: float = 0.0
+    check_every: int = 1
+    heat: int = 0
+    """How long each of several candidates trains before only the best goes on."""
+
+
+def train(title: str, candidates: Sequence[Callable[[], L]], schedule: Schedule, seed: int) -> L:
+    """Build and train the candidates, and return the best with its best weights."""
+    heat = min(schedule.heat, schedule.epochs) if len(candidates) > 1 else 0
+    total = schedule.epochs + heat * (len(candidates) - 1)
+    with _seeded(seed), progress(title, total) as advance:
+        trainings = [_Training(make(), schedule, advance) for make in candidates]
+        for training in trainings:
+            training.run_until(heat)
+        best = min(trainings, key=lambda training: training.best_loss)
+        best.run_until(schedule.epochs)
+    best.learner.load_state_dict(best.best_weights)
+    return best.learner.eval().requires_grad_(False)
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Seed torch for the block, and leave the caller's random numbers as they were."""
+    with torch.random.fork_rng(devices=[]), torch.enable_grad():
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+class _Training(Generic[L]):
+    def __init__(self, learner: L, schedule: Schedule, advance: Callable[[float], None]) -> None:
+        self.learner = learner
+        self.schedule = schedule
+        self.advance = advance
+        self.epoch = self.best_epoch = 0
+        self.best_loss = math.inf
+        self.best_weights = _copy(learner.state_dict())
+        self.weights: list[Tensor] = [each for each in learner.parameters() if each.numel()]
+        self.means = [torch.zeros_like(each) for each in self.weights]
+        self.squares = [torch.zeros_like(each) for each in self.weights]
+        self.steps = [torch.zeros(()) for _ in self.weights]
+
+    def run_until(self, epoch: int) -> None:
+        while self.epoch < epoch and self.epoch - self.best_epoch < self.schedule.patience:
+            self.learner.train()
+            for loss in self.learner.losses():
+                self._step(loss)
+            self.epoch += 1
+            self.advance(1)
+            if self.epoch % self.schedule.check_every == 0 or self.epoch == epoch:
+                self._check()
+
+    def _step(self, loss: Tensor) -> None:
+        gradients = torch.autograd.grad(loss, self.weights, materialize_grads=True)
+        # The function, as the AdamW class takes two seconds to import torch's compiler.
+        with torch.no_grad():
+            adamw(
+                self.weights,
+                [gradient.contiguous() for gradient in gradients],
+                self.means,
+                self.squares,
+                [],
+                self.steps,
+                fused=True,
+                amsgrad=False,
+                beta1=0.9,
+                beta2=0.99,
+                lr=self.schedule.learning_rate,
+                weight_decay=self.schedule.weight_decay,
+                eps=1e-8,
+                maximize=False,
+            )
+
+    def _check(self) -> None:
+        with torch.no_grad():
+            loss = self.learner.eval().validation_loss()
+        if loss < self.best_loss:
+            self.best_loss, self.best_epoch = loss, self.epoch
+            self.best_weights = _copy(self.learner.state_dict())
+
+
+def _copy(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {name: tensor.clone() for name, tensor in weights.items()}

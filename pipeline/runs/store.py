@@ -1,0 +1,208 @@
+"""A job's folder: its runs with their models, and the results that they gave."""
+
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+from pydantic_core import from_json
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from socialgnn.errors import InputError, StoreError, check_format
+from socialgnn.folders import home
+from socialgnn.graph.encodings import Encoding
+from socialgnn.predictions import Predictions, RankedLists
+from socialgnn.runs.record import FORMAT, Reading, RunRecord
+
+RUNS_KEPT = 5
+RESULTS_KEPT = 3
+_ABANDONED_SECONDS = 24 * 3600
+
+Arrays = dict[str, NDArray[Any]]
+R = TypeVar("R", bound=BaseModel)
+
+
+class MissingFilesError(InputError):
+    """A folder that Neo4j names is gone or damaged."""
+
+
+class ModelFile(BaseModel):
+    """All of a model that is not an array."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    encodings: dict[str, dict[str, Encoding]]
+    details: dict[str, Any]
+
+
+class ResultsFile(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    id: str
+    run: str
+    reading: Reading
+
+
+@dataclass(frozen=True)
+class Results:
+    """Predictions for the graph of `reading`, by the model of `run`."""
+
+    id: str
+    run: str
+    reading: Reading
+    predictions: Predictions
+
+
+class Store:
+    """A folder appears whole or not at all, and is on the disk before Neo4j names it."""
+
+    def __init__(self, database_id: str, job: str) -> None:
+        self.path = home() / "jobs" / database_id[:16].lower() / job
+        self._runs, self._results = self.path / "runs", self.path / "results"
+
+    def report(self, run: str) -> Path:
+        return self._runs / run / "run.json"
+
+    def save_run(self, record: RunRecord, model: ModelFile, arrays: Arrays) -> None:
+        files = {
+            "run.json": _json(record),
+            "model.json": model.model_dump_json().encode(),
+            "weights.safetensors": _safetensors(arrays),
+        }
+        _write_folder(self._runs / record.id, files)
+
+    def update_run(self, record: RunRecord) -> None:
+        path = self.report(record.id)
+        with _writing(path), suppress(FileNotFoundError):
+            _write_file(path.with_suffix(".partial"), _json(record)).replace(path)
+
+    def run(self, run: str) -> RunRecord:
+        with _reading(self._runs / run) as folder:
+            return _parse(folder / "run.json", RunRecord)
+
+    def model(self, run: str) -> tuple[ModelFile, Arrays]:
+        with _reading(self._runs / run) as folder:
+            arrays = load_file(folder / "weights.safetensors")
+            return _parse(folder / "model.json", ModelFile), arrays
+
+    def save_results(self, results: Results) -> None:
+        predictions = results.predictions
+        arrays: Arrays = {"embeddings": predictions.embeddings, "known": predictions.known}
+        if predictions.lists:
+            arrays |= vars(predictions.lists)
+        files = {
+            "results.json": _json(
+                ResultsFile(id=results.id, run=results.run, reading=results.reading)
+            ),
+            "values.parquet": predictions.values.reset_index(names="key").to_parquet(),
+            "arrays.safetensors": _safetensors(arrays),
+        }
+        _write_folder(self._results / results.id, files)
+
+    def results(self, name: str) -> Results:
+        with _reading(self._results / name) as folder:
+            about = _parse(folder / "results.json", ResultsFile)
+            values = pd.read_parquet(folder / "values.parquet").set_index("key")
+            arrays = load_file(folder / "arrays.safetensors")
+        lists = RankedLists(arrays["targets"], arrays["scores"]) if "targets" in arrays else None
+        predictions = Predictions(values, arrays["embeddings"], lists, arrays["known"])
+        return Results(about.id, about.run, about.reading, predictions)
+
+    def prune(self, in_use: Callable[[], Collection[str | None]]) -> None:
+        """Delete all but the newest few folders and those that `in_use` names.
+
+        It is asked after the listing, so that a process that was paused deletes nothing that has
+        gone live meanwhile.
+        """
+        with suppress(FileNotFoundError):
+            old = []
+            for parent, kept in ((self._runs, RUNS_KEPT), (self._results, RESULTS_KEPT)):
+                saved = {each: each.stat().st_mtime for each in parent.iterdir()}
+                old += sorted((each for each in saved if not each.suffix), key=saved.__getitem__)[
+                    :-kept
+                ]
+                abandoned = time.time() - _ABANDONED_SECONDS
+                old += [each for each in saved if each.suffix and saved[each] < abandoned]
+            named = in_use()
+            for folder in old:
+                if folder.name not in named:
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    def delete(self) -> None:
+        with _writing(self.path), suppress(FileNotFoundError):
+            shutil.rmtree(self.path)
+
+
+def _json(record: BaseModel) -> bytes:
+    return record.model_dump_json(indent=1).encode()
+
+
+def _safetensors(arrays: Arrays) -> bytes:
+    return save({name: np.asarray(array, order="C") for name, array in arrays.items()})
+
+
+def _parse(path: Path, kind: type[R]) -> R:
+    content = from_json(path.read_bytes())
+    check_format(str(path), content["format"], FORMAT)
+    return kind.model_validate(content)
+
+
+def _write_folder(folder: Path, files: dict[str, bytes]) -> None:
+    partial = folder.with_suffix(f".partial{secrets.token_hex(4)}")
+    try:
+        with _writing(folder):
+            partial.mkdir(parents=True)
+            for name, content in files.items():
+                _write_file(partial / name, content)
+            _flush(partial)
+            partial.rename(folder)
+            _flush(folder.parent)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _write_file(path: Path, content: bytes) -> Path:
+    path.write_bytes(content)
+    _flush(path)
+    return path
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Cannot write {path}: {error.strerror}. Make room, or move SOCIALGNN_HOME."
+        ) from error
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[Path]:
+    try:
+        yield folder
+    except (OSError, ValueError, KeyError, SafetensorError) as error:
+        raise MissingFilesError(
+            f"The folder {folder} is gone or damaged. Restore it, check SOCIALGNN_HOME, or train "
+            "again with `socialgnn run`."
+        ) from error

@@ -1,0 +1,201 @@
+"""`run` and `score`, from a job to published results. The API and the flows both call these."""
+
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+
+from socialgnn.database.connection import Database
+from socialgnn.database.extract import extract
+from socialgnn.database.lease import leased
+from socialgnn.database.ownership import claim
+from socialgnn.database.records import Action, job_state
+from socialgnn.database.schema import identify
+from socialgnn.graph.build import build
+from socialgnn.job import Job
+from socialgnn.progress import say
+from socialgnn.runs import gate
+from socialgnn.runs.drift import aligning_rotation, feature_means
+from socialgnn.runs.live import Live
+from socialgnn.runs.model import TrainedModel, for_scoring
+from socialgnn.runs.publishing import (
+    finish,
+    is_live,
+    is_superseded,
+    prune,
+    publish,
+    recovered_state,
+)
+from socialgnn.runs.record import Findings, Outcome, Reading, RunRecord
+from socialgnn.runs.stages import Runner, Stages
+from socialgnn.runs.store import Results, Store
+from socialgnn.tables import Tables
+from socialgnn.tasks.task import task_of
+
+_LIBRARIES = ("socialgnn", "torch", "dgl", "numpy", "pandas", "numba", "faiss-cpu", "neo4j")
+
+
+@dataclass(frozen=True)
+class Options:
+    dry_run: bool = False
+    """Do all but write to Neo4j."""
+    retrain: bool = False
+    """Train although nothing has changed."""
+    force: bool = False
+    """That, and publish whatever the gate says."""
+
+
+def run(database: Database, job: Job, options: Options, runner: Runner | None = None) -> Outcome:
+    work = _Work(database, job.name, options, Stages(runner))
+    live = Live.find(database, work.store, work.state)
+    reading, tables = work.read(job)
+    retrain = options.retrain or options.force or options.dry_run
+    if not retrain and _trained_already(live, reading):
+        say("The data and the settings are those of the live run, so training is skipped.")
+        return work.apply(live, reading, tables, only_if_needed=True)
+    return work.train(live, reading, tables)
+
+
+def score(database: Database, job: Job, options: Options, runner: Runner | None = None) -> Outcome:
+    work = _Work(database, job.name, options, Stages(runner))
+    live = Live.load(work.store, work.state)
+    assert live.record
+    reading, tables = work.read(for_scoring(job, live.record.reading.job))
+    return work.apply(live, reading, tables, only_if_needed=False)
+
+
+def _trained_already(live: Live, reading: Reading) -> bool:
+    if not (live.record and live.model and live.results):
+        return False
+    then = live.record.reading
+    same_job = gate.comparable(reading.job, then.job) and reading.job.model == then.job.model
+    return same_job and reading.fingerprint == then.fingerprint
+
+
+class _Work:
+    """One command's connection, folder and stages."""
+
+    def __init__(self, database: Database, name: str, options: Options, stages: Stages) -> None:
+        self.database, self.name, self.options, self.stages = database, name, options, stages
+        self.store = Store(identify(database).id, name)
+        if options.dry_run:
+            self.state = job_state(database, name)
+        else:
+            self.state = recovered_state(database, self.store, name)
+
+    def read(self, job: Job) -> tuple[Reading, Tables]:
+        def work() -> tuple[Reading, Tables]:
+            read_at = identify(self.database).now
+            tables = extract(self.database, job)
+            # A name that is taken is better found now than after the training.
+            claim(self.database, job, job.model.embedding_size)
+            reading = Reading(
+                job=job,
+                read_at=read_at,
+                fingerprint=tables.fingerprint(),
+                nodes=sum(map(len, tables.nodes.values())),
+                relationships=sum(map(len, tables.relationships.values())),
+            )
+            say(f"Read {reading.nodes:,} nodes and {reading.relationships:,} relationships.")
+            return reading, tables
+
+        return self.stages("extract", work)
+
+    def train(self, live: Live, reading: Reading, tables: Tables) -> Outcome:
+        job, task, stages = reading.job, task_of(reading.job), self.stages
+        graph = stages("build", lambda: build(job, tables))
+        fitted = stages("train", lambda: task.fit(job, graph))
+        raw = stages("predict", lambda: task.predict(job, graph, fitted))
+        rotation = aligning_rotation(raw, live.predictions_for(job))
+        model = TrainedModel(fitted, rotation, feature_means(graph.features[job.label]))
+        run = reading.new_id()
+        results = Results(run, run, reading, model.aligned(raw))
+        findings = stages(
+            "gate",
+            lambda: live.review(
+                reading, graph, results.predictions, fitted.evaluation, self.options.force
+            ),
+        )
+        findings = self._judged(findings, *tables.notes, *fitted.evaluation.notes)
+        versions = {name: version(name) for name in _LIBRARIES}
+        record = RunRecord(
+            id=run,
+            reading=reading,
+            evaluation=fitted.evaluation,
+            versions=versions,
+            findings=findings,
+        )
+
+        def save() -> None:
+            model.save(self.store, record)
+            self.store.save_results(results)
+
+        stages("save", save)
+        return self._deliver(record, results, findings, "run")
+
+    def apply(self, live: Live, reading: Reading, tables: Tables, only_if_needed: bool) -> Outcome:
+        """Publish what the live model makes of `tables`."""
+        assert live.record
+        assert live.results
+        assert live.model
+        job, model, results, stages = reading.job, live.model, live.results, self.stages
+        then = results.reading
+        if (
+            only_if_needed
+            and live.state.state == "complete"
+            and (reading.fingerprint, job.task, job.write)
+            == (then.fingerprint, then.job.task, then.job.write)
+            and stages("check", lambda: is_live(self.database, live.state, results))
+        ):
+            findings = Findings(status="unchanged", seconds=stages.seconds)
+            return Outcome.of(live.record, reading, findings, str(self.store.report(results.run)))
+        graph = stages("build", lambda: build(job, tables, model.fitted.encodings))
+        predictions = stages("predict", lambda: model.predict(job, graph))
+        findings = stages(
+            "gate", lambda: live.review(reading, graph, predictions, None, self.options.force)
+        )
+        findings = self._judged(findings, *tables.notes)
+        scored = replace(results, id=reading.new_id(), reading=reading, predictions=predictions)
+        stages("save", lambda: self.store.save_results(scored))
+        return self._deliver(live.record, scored, findings, "score")
+
+    def _judged(self, findings: Findings, *notes: str) -> Findings:
+        status = "held_back" if findings.reasons else findings.status
+        return findings.model_copy(
+            update={
+                "status": "dry_run" if self.options.dry_run else status,
+                "notes": [*notes, *findings.notes],
+                "seconds": self.stages.seconds,
+            }
+        )
+
+    def _deliver(
+        self, record: RunRecord, results: Results, findings: Findings, action: Action
+    ) -> Outcome:
+        """Publish the results if they may be, and record what became of them."""
+        trained, report = action == "run", str(self.store.report(record.id))
+        if not self.options.dry_run:
+            with leased(self.database, self.name) as lease:
+                finish(lease, self.store)
+                changes: dict[str, object] = {}
+                if findings.reasons:
+                    pass
+                elif is_superseded(lease.state, results, action):
+                    changes = {"status": "superseded"}
+                else:
+                    written = self.stages(
+                        "publish",
+                        lambda: publish(
+                            lease, self.store, results, action, record if trained else None
+                        ),
+                    )
+                    changes = {"status": "published", "written": written}
+                findings = findings.model_copy(update=changes)
+                if trained:
+                    record = record.with_findings(findings)
+                    lease.record(record.properties())
+                else:
+                    scoring = Outcome.of(record, results.reading, findings, report="")
+                    lease.record({"id": record.id, "last_score": scoring.model_dump_json()})
+        if trained:
+            self.store.update_run(record)
+        prune(self.database, self.store, self.name)
+        return Outcome.of(record, results.reading, findings, report)

@@ -1,0 +1,233 @@
+"""The compiled walk around each source: it counts paths, picks candidates and measures them.
+
+Nodes are numbered as in `Neighbourhoods`. Nothing here holds the GIL.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from socialgnn.tasks.links.neighbourhoods import IN, OUT
+
+Array = NDArray[Any]
+
+PATHS = (
+    "common_neighbours",
+    "adamic_adar",
+    "resource_allocation",
+    "three_steps",
+    "close_paths",
+    "chains",  # u -> w -> v
+    "shared_followers",  # u <- w -> v
+    "shared_follows",  # u -> w <- v
+)
+LIKENESS = ("gnn", "cosine", "neighbour_cosine", "reverse_cosine", "feature_cosine", "follows_back")
+_COMMON, _ADAMIC, _RESOURCE, _THREE, _CLOSE, _CHAIN, _FOLLOWERS, _FOLLOWS = range(len(PATHS))
+
+# What one node expands to. They bound the work for a source, whatever the size of the hubs.
+HUB_CAP = 3000
+_THIRD_STEP_NODES = 64
+_THIRD_STEP_CAP = 400
+
+_SEEN, _PICKED = 4, 8
+
+
+class Terrain(NamedTuple):
+    """The arrays that the walk reads."""
+
+    directed: bool
+    starts: Array
+    neighbours: Array
+    directions: Array
+    closeness: Array
+    by_activity: Array
+    queries: Array
+    embeddings: Array
+    surroundings: Array
+    appeal: Array
+    feature_starts: Array
+    feature_columns: Array
+    feature_values: Array
+    feature_width: int
+
+
+class Quotas(NamedTuple):
+    """How many candidates each rule may add. `paths` goes with the start of PATHS."""
+
+    paths: Array
+    followers: int
+    active: int
+    popular: int
+    offered: int
+
+
+@njit(nogil=True, cache=True)
+def walk(
+    terrain: Terrain, quotas: Quotas, sources: Array, offers: Array
+) -> tuple[Array, Array, Array]:
+    """Each source's candidates, which are neither itself nor nodes that it links to.
+
+    Returns their number for each source; the candidates themselves, source after source and the
+    most popular first; and a row of PATHS and LIKENESS for each. `offers[i]` proposes more for
+    source i, with -1 for none.
+    """
+    nodes = len(terrain.starts) - 1
+    most = quotas.paths.sum() + quotas.followers + quotas.active + quotas.popular + quotas.offered
+    counts = np.zeros(len(sources), np.int64)
+    targets = np.empty(len(sources) * most, np.int64)
+    measures = np.empty((len(targets), len(PATHS) + len(LIKENESS)), np.float32)
+    paths = np.zeros((nodes, len(PATHS)), np.float32)
+    marks = np.zeros(nodes, np.uint8)
+    seen = np.empty(nodes, np.int32)
+    features = np.zeros(terrain.feature_width, np.float32)
+    everyone = np.arange(nodes)
+    end = 0
+    for row, source in enumerate(sources):
+        reached = seen[: _count_paths(terrain, source, paths, marks, seen)]
+        start = end
+        for column, quota in enumerate(quotas.paths):
+            end = _pick(
+                _best(paths, column, reached, marks, OUT, quota), quota, marks, targets, end
+            )
+        own = terrain.neighbours[terrain.starts[source] : terrain.starts[source + 1]]
+        end = _pick(own, quotas.followers, marks, targets, end)
+        end = _pick(terrain.by_activity, quotas.active, marks, targets, end)
+        end = _pick(everyone, quotas.popular, marks, targets, end)
+        end = _pick(offers[row], quotas.offered, marks, targets, end)
+        counts[row] = end - start
+        targets[start:end].sort()
+        _measure(terrain, source, targets[start:end], paths, marks, features, measures[start:end])
+        for node in targets[start:end]:
+            marks[node] = 0
+        for node in reached:
+            marks[node] = 0
+            for column in range(len(PATHS)):
+                paths[node, column] = 0
+    return counts, targets[:end], measures[:end]
+
+
+@njit(nogil=True, cache=True)
+def _count_paths(terrain: Terrain, source: int, paths: Array, marks: Array, seen: Array) -> int:
+    """Fill `paths` and `marks` around the source, list those nodes in `seen`, and count them."""
+    starts, neighbours, directions = terrain.starts, terrain.neighbours, terrain.directions
+    closeness = terrain.closeness
+    marks[source] = _SEEN | OUT
+    seen[0] = source
+    count = 1
+    for arc in range(starts[source], starts[source + 1]):
+        marks[neighbours[arc]] = _SEEN | directions[arc]
+        seen[count] = neighbours[arc]
+        count += 1
+    for arc in range(starts[source], starts[source + 1]):
+        first, last = starts[neighbours[arc]], starts[neighbours[arc] + 1]
+        share, adamic = np.float32(1 / (last - first)), np.float32(1 / np.log(max(last - first, 2)))
+        close = share * closeness[arc]
+        outward, inward = share * (directions[arc] & OUT > 0), share * (directions[arc] & IN > 0)
+        for step in range(first, min(last, first + HUB_CAP)):
+            node = neighbours[step]
+            if not marks[node]:
+                marks[node] = _SEEN
+                seen[count] = node
+                count += 1
+            paths[node, _COMMON] += np.float32(1)
+            paths[node, _ADAMIC] += adamic
+            paths[node, _RESOURCE] += share
+            paths[node, _CLOSE] += close * closeness[step]
+            if terrain.directed:
+                paths[node, _CHAIN] += outward * (directions[step] & OUT > 0)
+                paths[node, _FOLLOWERS] += inward * (directions[step] & OUT > 0)
+                paths[node, _FOLLOWS] += outward * (directions[step] & IN > 0)
+    # The third step sets out from the nodes that are most like the source for their size.
+    for node in seen[1:count]:
+        paths[node, _THREE] = paths[node, _RESOURCE] / np.sqrt(
+            np.float32(starts[node + 1] - starts[node])
+        )
+    peers = _best(paths, _THREE, seen[1:count], marks, 0, _THIRD_STEP_NODES)
+    weights = paths[peers, _THREE]
+    for node in seen[1:count]:
+        paths[node, _THREE] = 0
+    for place, peer in enumerate(peers):
+        for step in range(starts[peer], min(starts[peer + 1], starts[peer] + _THIRD_STEP_CAP)):
+            node = neighbours[step]
+            if not marks[node]:
+                marks[node] = _SEEN
+                seen[count] = node
+                count += 1
+            paths[node, _THREE] += weights[place]
+    return count
+
+
+@njit(nogil=True, cache=True)
+def _best(paths: Array, column: int, nodes: Array, marks: Array, barred: int, most: int) -> Array:
+    """The nodes with the highest positive values in a column, leaving out those marked `barred`."""
+    best, values = np.empty(most + 1, np.int64), np.empty(most + 1, np.float32)
+    count, floor = 0, np.float32(1e-30)
+    for node in nodes[: len(nodes) if most else 0]:
+        value = paths[node, column]
+        if value < floor or marks[node] & barred:
+            continue
+        place = count
+        while place and (
+            value > values[place - 1] or (value == values[place - 1] and node < best[place - 1])
+        ):
+            best[place], values[place] = best[place - 1], values[place - 1]
+            place -= 1
+        best[place], values[place] = node, value
+        count = min(count + 1, most)
+        if count == most:
+            floor = values[most - 1]
+    return best[:count]
+
+
+@njit(nogil=True, cache=True)
+def _pick(nodes: Array, quota: int, marks: Array, targets: Array, end: int) -> int:
+    """See that the first `quota` of `nodes` that the source may link to are among its targets."""
+    for node in nodes:
+        if not quota:
+            break
+        if node >= 0 and not marks[node] & OUT:
+            quota -= 1
+            if not marks[node] & _PICKED:
+                marks[node] |= _PICKED
+                targets[end] = node
+                end += 1
+    return end
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _measure(
+    terrain: Terrain,
+    source: int,
+    targets: Array,
+    paths: Array,
+    marks: Array,
+    features: Array,
+    measures: Array,
+) -> None:
+    starts, columns, values = (
+        terrain.feature_starts,
+        terrain.feature_columns,
+        terrain.feature_values,
+    )
+    embeddings, queries, surroundings = terrain.embeddings, terrain.queries, terrain.surroundings
+    for entry in range(starts[source], starts[source + 1]):
+        features[columns[entry]] = values[entry]
+    for row, target in enumerate(targets):
+        gnn = cosine = neighbour = reverse = alike = np.float32(0)
+        for axis in range(embeddings.shape[1]):
+            gnn += queries[source, axis] * embeddings[target, axis]
+            cosine += embeddings[source, axis] * embeddings[target, axis]
+            neighbour += surroundings[source, axis] * embeddings[target, axis]
+            reverse += embeddings[source, axis] * surroundings[target, axis]
+        for entry in range(starts[target], starts[target + 1]):
+            alike += features[columns[entry]] * values[entry]
+        for column in range(len(PATHS)):
+            measures[row, column] = paths[target, column]
+        gnn += terrain.appeal[target]
+        likeness = gnn, cosine, neighbour, reverse, alike, np.float32(marks[target] & IN > 0)
+        for column in range(len(LIKENESS)):
+            measures[row, len(PATHS) + column] = likeness[column]
+    for entry in range(starts[source], starts[source + 1]):
+        features[columns[entry]] = 0

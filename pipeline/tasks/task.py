@@ -1,0 +1,63 @@
+"""What a kind of task provides, and the fitted model that passes between its stages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Protocol, TypeVar, cast
+
+import torch
+from torch import Tensor, nn
+
+from socialgnn.evaluation import Evaluation, Scores
+from socialgnn.graph.build import Encodings, Graph
+from socialgnn.job import Job
+from socialgnn.predictions import Predictions
+
+_PACKAGES = {"node_classification": "classes", "link_prediction": "links"}
+
+M = TypeVar("M", bound=nn.Module)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """All that training learned, as plain data. With it a task can predict on any later graph."""
+
+    encodings: Encodings
+    details: dict[str, Any]
+    """The task's own JSON: the architecture, class names, calibration."""
+    weights: dict[str, Tensor]
+    """By network, then by parameter: `ranker.layers.0.bias`."""
+    evaluation: Evaluation
+
+    def restore(self, name: str, network: M) -> M:
+        """Give `network` the weights that were saved under `name`."""
+        nn.ModuleDict({name: network}).load_state_dict(
+            {key: value for key, value in self.weights.items() if key.startswith(f"{name}.")}
+        )
+        return network.eval().requires_grad_(False)
+
+
+def weights_of(networks: Mapping[str, nn.Module | None]) -> dict[str, Tensor]:
+    present = {name: network for name, network in networks.items() if network is not None}
+    return dict(nn.ModuleDict(present).state_dict())
+
+
+def unit_length(embeddings: Tensor) -> Tensor:
+    return torch.nn.functional.normalize(embeddings, dim=-1)
+
+
+class Task(Protocol):
+    """A package in socialgnn.tasks."""
+
+    def fit(self, job: Job, graph: Graph) -> Fitted:
+        """Split the graph, train, and score the result beside the baselines."""
+
+    def predict(self, job: Job, graph: Graph, fitted: Fitted) -> Predictions:
+        """Results for every node, from all that is known."""
+
+    def grade(self, job: Job, graph: Graph, earlier: Predictions) -> Scores:
+        """How earlier predictions did on what `graph` has learned since."""
+
+
+def task_of(job: Job) -> Task:
+    return cast(Task, import_module(f"socialgnn.tasks.{_PACKAGES[job.task.kind]}"))

@@ -1,0 +1,3 @@
+MATCH (n:@label)
+WHERE @where
+RETURN valueType(n.@key) AS type, count(*) AS nodes, min(n.@key) AS first

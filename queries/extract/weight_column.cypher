@@ -1,0 +1,1 @@
+, [r IN collect(r) | r.@weight] AS weight

@@ -1,0 +1,2 @@
+MATCH (job:GnnJob)
+RETURN properties(job) AS job

@@ -1,0 +1,1 @@
+CREATE CONSTRAINT gnn_job_name IF NOT EXISTS FOR (job:GnnJob) REQUIRE job.name IS UNIQUE

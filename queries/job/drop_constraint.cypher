@@ -1,0 +1,1 @@
+DROP CONSTRAINT gnn_job_name IF EXISTS

@@ -1,0 +1,3 @@
+UNWIND $keys AS key
+WITH key WHERE NOT EXISTS { (:@label {@key: key}) }
+RETURN collect(key) AS keys

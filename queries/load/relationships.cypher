@@ -1,0 +1,13 @@
+// A row stands for `copies` alike rows of the file. Only those that are lacking are created.
+UNWIND range(0, size($sources) - 1) AS row
+MATCH (source:@label {@key: $sources[row]}), (target:@label {@key: $targets[row]})
+WITH source, target, $properties[row] AS properties, $copies[row] AS copies
+WITH source, target, properties, copies - COUNT {
+  (source)-[r:@type]->(target)
+  WHERE all(name IN $names WHERE
+    coalesce(r[name] = properties[name], r[name] IS NULL AND properties[name] IS NULL))
+} AS lacking
+UNWIND range(1, lacking) AS copy
+CREATE (source)-[r:@type]->(target)
+SET r = properties
+RETURN count(*) AS created

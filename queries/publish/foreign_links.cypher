@@ -1,0 +1,3 @@
+MATCH ()-[r:@type]->()
+WHERE NOT coalesce(r.run STARTS WITH $prefix, false)
+RETURN count(*) AS found

@@ -1,0 +1,22 @@
+// Suggestions that stay are updated, which is several times faster than making them again.
+WITH n, $targets[row] AS targets, $scores[row] AS scores
+CALL (n, targets, scores) {
+  MATCH (n)-[old:@owned_types]->(other)
+  WHERE old.run STARTS WITH $prefix
+  WITH old, CASE WHEN old:@type AND other:@label THEN other.@key END AS key
+  WITH old, CASE WHEN key IN targets
+    THEN [place IN range(0, size(targets) - 1) WHERE targets[place] = key][0] END AS place
+  WITH place, collect(old) AS olds
+  FOREACH (old IN olds[CASE WHEN place IS NULL THEN 0 ELSE 1 END..] | DELETE old)
+  WITH place, olds[0] AS old
+  WHERE place IS NOT NULL
+  SET old.rank = place + 1, old.score = scores[place], old.run = $run
+  RETURN collect(place) AS kept
+}
+CALL (n, targets, scores, kept) {
+  UNWIND [place IN range(0, size(targets) - 1) WHERE NOT place IN kept] AS place
+  MATCH (other:@label {@key: targets[place]})
+  CREATE (n)-[:@type {rank: place + 1, score: scores[place], run: $run}]->(other)
+  RETURN count(*) AS made
+}
+WITH size(kept) + made AS links

@@ -1,0 +1,1 @@
+any(stamp IN $stamps WHERE coalesce(n[stamp] STARTS WITH $prefix, false))

@@ -1,0 +1,1 @@
+[(n)-[r:@owned_types]->() WHERE r.run STARTS WITH $prefix | r]

@@ -1,0 +1,1 @@
+, n.@name = $values.@column[row]

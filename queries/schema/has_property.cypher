@@ -1,0 +1,1 @@
+RETURN EXISTS { MATCH @pattern WHERE it.@name IS NOT NULL } AS found

@@ -1,0 +1,2 @@
+CALL db.info() YIELD id
+RETURN id, datetime.realtime().epochMillis AS now

@@ -1,0 +1,2 @@
+RETURN COLLECT { CALL db.labels() YIELD label RETURN label } AS labels,
+       COLLECT { CALL db.relationshipTypes() YIELD relationshipType RETURN relationshipType } AS types
