@@ -38,7 +38,9 @@ class Predictions:
     def same_as(self, other: "Predictions") -> NDArray[np.bool_]:
         """Which nodes have exactly the same results in `other`, which is of the same model."""
         there = other.keys.get_indexer(self.keys)
-        same = (there >= 0) & (self.embeddings == other.embeddings[there]).all(axis=1)
+        same: NDArray[np.bool_] = (there >= 0) & (self.embeddings == other.embeddings[there]).all(
+            axis=1
+        )
         for name, values in self.values.items():
             same &= values.to_numpy() == other.values[name].to_numpy()[there]
         if self.lists and other.lists:
@@ -48,7 +50,7 @@ class Predictions:
             targets = np.append(np.where(there >= 0, there, -2), -1)[self.lists.targets]
             same &= (targets == other.lists.targets[there]).all(axis=1)
             same &= (self.lists.scores == other.lists.scores[there]).all(axis=1)
-        return np.asarray(same)
+        return same
 
     def links(self) -> pd.DataFrame:
         """The lists as a table of `source` and `target` keys, `rank` and `score`."""

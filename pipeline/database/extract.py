@@ -20,7 +20,7 @@ from socialgnn.queries import Cypher, cypher
 from socialgnn.tables import Tables, column
 
 NODES_IN_PAGE = 20_000
-RELATIONSHIPS_IN_PAGE = 200_000
+RELATIONSHIPS_IN_PAGE = 100_000
 
 _KEY_TYPES = ("INTEGER NOT NULL", "STRING NOT NULL")
 
@@ -165,6 +165,7 @@ def _read_relationships(
     """A row for each relationship that leaves a source. `target` is -1 if that was not read."""
     (source, source_keys), (target, target_keys) = sources, targets
     read = {role: name for role in ("weight", "time") if (name := getattr(settings, role))}
+    whole = target_keys.dtype.kind == "i"
     statement = cypher(
         "extract/relationships",
         source_label=source.label,
@@ -172,25 +173,24 @@ def _read_relationships(
         type=settings.type,
         target_label=target.label,
         target_key=target.key,
-        key_type=Cypher("INTEGER" if target_keys.dtype.kind == "i" else "STRING"),
+        key_type=Cypher("INTEGER" if whole else "STRING"),
         where=_condition(settings.where),
         columns=Cypher("\n".join(cypher(f"extract/{role}_column", **read) for role in read)),
     )
-    # A page is a run of sources with about the same number of relationships as any other.
-    degrees = _degrees(database, source, source_keys, settings.type) + 1
-    starts = degrees.cumsum() - degrees
 
-    def read_page(share: slice) -> Row:
-        first, last = starts.searchsorted([share.start, share.stop])
-        (page,) = database.read(statement, keys=source_keys[first:last].tolist())
-        page["rows"] = np.array(page["rows"], np.int64) + first
-        page["targets"] = target_keys.get_indexer(
-            pd.Index(page["targets"], dtype=target_keys.dtype)
-        )
+    def read_page(rows: slice) -> Row:
+        (page,) = database.read(statement, keys=source_keys[rows].tolist())
+        page["rows"] = np.array(page["rows"], np.int64) + rows.start
+        found = np.array(page["targets"], np.int64 if whole else object)
+        page["targets"] = target_keys.get_indexer(pd.Index(found))
         return page
 
-    title = f"Reading {settings.type}"
-    pages = in_batches(title, int(degrees.sum()), RELATIONSHIPS_IN_PAGE, read_page)
+    (mean,) = database.read(cypher("extract/mean_degree", label=source.label, type=settings.type))
+    size = RELATIONSHIPS_IN_PAGE // (mean["degree"] + 1) + 1
+    # pandas builds an index's hash table on first use, which threads must not race to do.
+    target_keys.get_indexer(target_keys[:1])
+    # One page is decoded while the server collects the next.
+    pages = in_batches(f"Reading {settings.type}", len(source_keys), size, read_page, threads=3)
     table = pd.DataFrame(
         {
             "source": np.concatenate([page["rows"] for page in pages]),
@@ -200,18 +200,6 @@ def _read_relationships(
     for role, name in read.items():
         table[role] = _numbers(f"{settings.type}.{name}", role, pages)
     return table
-
-
-def _degrees(database: Database, nodes: Nodes, keys: pd.Index, kind: str) -> np.ndarray:
-    statement = cypher("extract/degrees", label=nodes.label, key=nodes.key, type=kind)
-    degrees = np.zeros(len(keys), np.int64)
-
-    def count(rows: slice) -> None:
-        (page,) = database.read(statement, keys=keys[rows].tolist())
-        degrees[rows][page["rows"]] = page["degrees"]
-
-    in_batches(f"Counting {kind}", len(keys), RELATIONSHIPS_IN_PAGE, count)
-    return degrees
 
 
 def _numbers(name: str, role: str, pages: list[Row]) -> np.ndarray:

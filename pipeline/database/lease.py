@@ -28,8 +28,9 @@ class Lease:
 
     def __init__(self, database: Database, job: str) -> None:
         self.database = database
-        seconds = float(os.environ.get("SOCIALGNN_LEASE_SECONDS", 30))
-        self._fence = {"job": job, "token": secrets.token_hex(16), "lease": int(seconds * 1000)}
+        self._job = job
+        self._seconds = float(os.environ.get("SOCIALGNN_LEASE_SECONDS", 30))
+        self._fence = {"job": job, "token": secrets.token_hex(16), "lease": self._seconds * 1000}
 
     def write(self, work: Cypher, /, **parameters: Any) -> Any:
         """Run `work`, which may use `job` and returns one row with `answer`, and return that."""
@@ -37,7 +38,7 @@ class Lease:
         rows = self.database.write(statement, _STATEMENT_SECONDS, **self._fence, **parameters)
         if not rows:
             raise LeaseLostError(
-                f'Another process took over "{self._fence["job"]}" while this one was paused, so '
+                f'Another process took over "{self._job}" while this one was paused, so '
                 "this one stopped writing. Nothing needs doing."
             )
         return rows[0]["answer"]
@@ -48,7 +49,7 @@ class Lease:
         It times out before the lease that the check renews could pass to another process.
         """
         self.renew()
-        self.database.write_guarded(statement, int(self._fence["lease"]) / 1000, self.renew)
+        self.database.write_guarded(statement, self._seconds, self.renew)
 
     def renew(self) -> None:
         self.write(cypher("job/renew"))
@@ -70,7 +71,7 @@ class Lease:
 
     def _take(self) -> bool:
         _ensure_unique_names(self.database)
-        fresh = JobState(name=self._fence["job"]).properties()
+        fresh = JobState(name=self._job).properties()
         rows = self.database.write(cypher("job/take_lease"), **self._fence, fresh=fresh)
         if rows:
             self.state = JobState.of(rows[0]["job"])

@@ -72,7 +72,8 @@ class JobState(BaseModel):
     @classmethod
     def of(cls, properties: Row) -> Self:
         check_format(f'The record of the job "{properties["name"]}"', properties["format"], FORMAT)
-        return cls(**properties | {"claims": Claims.model_validate_json(properties["claims"])})
+        claims = Claims.model_validate_json(properties["claims"])
+        return cls.model_validate(properties | {"claims": claims})
 
     def properties(self) -> dict[str, Any]:
         return self.model_dump() | {"claims": self.claims.model_dump_json()}

@@ -41,7 +41,7 @@ def read_network(
         if name not in known:
             raise InputError(f'--column names "{name}", which no file has. {suggest(name, known)}')
     if (repeated := node_cells[key].duplicated()).any():
-        row = repeated.idxmax()
+        row = node_cells.index[repeated][0]
         raise InputError(
             f'{nodes}: row {row} repeats the {key} "{node_cells[key][row]}". Keep one row of it.'
         )

@@ -44,7 +44,7 @@ def read_text_table(path: Path, required: Sequence[str]) -> pd.DataFrame:
             raise InputError(f"{path}: column {place + 1} {fault}. Give it one of its own.")
     if (again := cells.eq(list(cells.columns)).all(axis=1)).any():
         raise InputError(f"{path}: row {again.idxmax()} repeats the header. Remove it.")
-    return cells
+    return pd.DataFrame(cells)
 
 
 def _read(path: Path, separator: str, rows: int | None) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """How one property's values become numbers: fitted once, saved with the model, and applied."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from socialgnn.job import EncodingKind
 MAX_VOCABULARY = 50_000
 MAX_VECTOR_WIDTH = 8_192
 
-Columns = NDArray[np.float32] | sparse.csr_array
+Columns: TypeAlias = NDArray[np.float32] | sparse.csr_array
 
 
 class _Encoding(BaseModel):

@@ -1,7 +1,7 @@
 """Each node's neighbours and activity, laid out for walking the graph quickly."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +63,7 @@ class Neighbourhoods:
         )
 
 
-def _activity(links: Links, nodes: int) -> dict[str, NDArray[np.float64]]:
+def _activity(links: Links, nodes: int) -> dict[str, NDArray[Any]]:
     ends = np.r_[links.source[links.event_pair], links.target[links.event_pair]]
     ages = np.tile(links.event_age, 2)
     instant, recent, lasting = (
