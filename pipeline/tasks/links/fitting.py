@@ -28,20 +28,6 @@ SHARES = (0.75, 0.15, 0.05, 0.05)
 _SOURCES_SCORED = 3000
 _SOURCES_RANKED = 8000
 _FEWEST_LISTS = 30
-X = dict(
-    width=64,
-    dropout=0.1,
-    idw=128,
-    idf=0,
-    epochs=60,
-    lr=0.01,
-    wd=0.01,
-    layers=2,
-    repochs=12,
-    rlr=0.01,
-    rwd=0.01,
-    res=True,
-)
 
 
 def fit(job: Job, graph: Graph) -> Fitted:
@@ -127,26 +113,31 @@ def _train_scorer(job: Job, cuts: _Cuts) -> PairScorer:
     architectures = [
         Architecture(
             kind=kind,
-            layers=model.layers or X["layers"],
-            width=max(model.embedding_size, 128 if best else X["width"]),
+            layers=model.layers or 2,
+            width=max(model.embedding_size, 128 if best else 64),
             embedding_size=model.embedding_size,
-            dropout=X["dropout"],
-            residual=X["res"],
-            identity_width=X["idf"] if graph.features[job.label].columns else X["idw"],
+            dropout=0,
+            residual=True,
+            identity_width=0 if graph.features[job.label].columns else 128,
         )
         for kind in kinds
     ]
-    epochs = model.epochs or (300 if best else X["epochs"])
+    epochs = model.epochs or (300 if best else 60)
     schedule = Schedule(
-        epochs, 40 if best else 20, X["lr"], X["wd"], check_every=5, heat=epochs // 6
+        epochs,
+        40 if best else 20,
+        learning_rate=0.007,
+        weight_decay=0.01,
+        check_every=5,
+        heat=epochs // 6,
     )
     makers = [partial(PairLearner, graph, cuts.triple, each, validation) for each in architectures]
     return train("Training the network", makers, schedule, model.seed).scorer
 
 
 def _train_ranker(job: Job, training: Lists, validation: Lists) -> Ranker:
-    epochs = 40 if job.model.effort == "best" else X["repochs"]
-    schedule = Schedule(epochs, epochs // 3, learning_rate=X["rlr"], weight_decay=X["rwd"])
+    epochs = 40 if job.model.effort == "best" else 12
+    schedule = Schedule(epochs, epochs // 3, learning_rate=0.01, weight_decay=0.01)
     makers = [partial(RankerLearner, training, validation)]
     return train("Training the ranker", makers, schedule, job.model.seed).ranker
 

@@ -1,0 +1,38 @@
+"""Running the real command in a process of its own."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+COMMAND = str(Path(sys.executable).with_name("socialgnn"))
+JOB = """
+name = "friends"
+[[nodes]]
+label = "User"
+key = "id"
+[[relationships]]
+type = "KNOWS"
+[task]
+kind = "link_prediction"
+top_k = 5
+"""
+
+
+def command(*arguments, **options):
+    return subprocess.run(
+        [COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+    )
+
+
+def job_file(folder, text=JOB, name="friends.toml"):
+    (folder / name).write_text(text)
+    return folder / name
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (answer := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return answer

@@ -1,0 +1,86 @@
+"""Real servers for the whole suite, in a home of its own."""
+
+import logging
+import os
+
+import pytest
+from hypothesis import settings
+
+from socialgnn.database.connection import Database
+from socialgnn.flows.servers import ignore_the_environment
+from socialgnn.queries import escaped
+from socialgnn.servers.neo4j_server import VERSION, EmbeddedNeo4j
+from socialgnn.servers.prefect_server import EmbeddedPrefect
+
+pytest.register_assert_rewrite("tests.stored")
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--neo4j", default=VERSION, help="5.26.30 or 2026.08.1")
+    parser.addoption("--cypher", choices=["5", "25"], help="the default language, on 2026")
+    parser.addoption("--fault-rounds", type=int, default=4, help="how often to kill a run")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    ignore_the_environment()
+    os.environ["SOCIALGNN_HOME"] = str(tmp_path_factory.mktemp("home"))
+    os.environ["SOCIALGNN_LEASE_SECONDS"] = "3"
+
+
+@pytest.fixture(scope="session")
+def new_neo4j(request):
+    """Makes a server of the version and language under test."""
+    language = request.config.getoption("--cypher")
+    chosen = {"db.query.default_language": f"CYPHER_{language}"} if language else {}
+    version = request.config.getoption("--neo4j")
+
+    def make(path, heap="1g", **more):
+        return EmbeddedNeo4j(path, version, heap, chosen | more)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def neo4j_address(new_neo4j, tmp_path_factory):
+    with new_neo4j(tmp_path_factory.mktemp("neo4j")) as server:
+        yield server.address()
+
+
+@pytest.fixture(scope="session")
+def prefect_server(tmp_path_factory):
+    with EmbeddedPrefect(tmp_path_factory.mktemp("prefect")) as server:
+        server.wait()
+        yield server
+
+
+@pytest.fixture
+def with_prefect(prefect_server, monkeypatch):
+    """Commands use the suite's Prefect server."""
+    for name, value in prefect_server.client_settings.items():
+        monkeypatch.setenv(name, value)
+    return prefect_server
+
+
+@pytest.fixture
+def db(neo4j_address, monkeypatch, tmp_path):
+    """An empty database and an empty home, which the API and commands use."""
+    monkeypatch.setenv("NEO4J_URI", neo4j_address.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j_address.password)
+    monkeypatch.setenv("SOCIALGNN_HOME", str(tmp_path / "home"))
+    with Database(neo4j_address) as database:
+        database.write("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS")
+        for row in database.read("SHOW CONSTRAINTS YIELD name"):
+            database.write(f"DROP CONSTRAINT {escaped(row['name'])}")
+        for row in database.read("SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP'"):
+            database.write(f"DROP INDEX {escaped(row['name'])}")
+        yield database
+
+
+@pytest.fixture
+def said(caplog):
+    """What socialgnn told the user."""
+    caplog.set_level(logging.INFO, "socialgnn")
+    return caplog

@@ -1,0 +1,88 @@
+import socket
+import threading
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+import pytest
+
+import socialgnn
+from socialgnn import Address, DatabaseError, InputError
+from socialgnn.database import connection
+from socialgnn.database import extract as extraction
+from socialgnn.database.connection import Database
+from tests.networks import job, planted, put
+from tests.stored import snapshot
+
+
+@contextmanager
+def dropping_proxy(address, after_bytes, for_good):
+    """Passes traffic to the test server, and hangs up once that many bytes have come back."""
+    passed, drops = [0], []
+
+    def pump(source, sink, counted):
+        with suppress(OSError):
+            while data := source.recv(2048):
+                passed[0] += len(data) * counted
+                if passed[0] > after_bytes and (for_good or not drops):
+                    drops.append(passed[0])
+                    break
+                sink.sendall(data)
+        for end in (source, sink):
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+        source.close()
+
+    def serve():
+        with suppress(OSError):
+            while True:
+                client, _ = listener.accept()
+                server = socket.create_connection(("127.0.0.1", int(address.uri.split(":")[-1])))
+                for arguments in ((client, server, False), (server, client, True)):
+                    threading.Thread(target=pump, args=arguments, daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        yield replace(address, uri=f"bolt://127.0.0.1:{listener.getsockname()[1]}"), drops
+        listener.shutdown(socket.SHUT_RDWR)
+
+
+def test_a_connection_that_drops_while_reading_is_retried(db, monkeypatch):
+    put(db, planted(3000))
+    monkeypatch.setattr(extraction, "RELATIONSHIPS_IN_PAGE", 2000)
+    with dropping_proxy(db.address, 30_000, False) as (address, drops), Database(address) as flaky:
+        tables = extraction.extract(flaky, job())
+    assert drops
+    assert tables.fingerprint() == extraction.extract(db, job()).fingerprint()
+
+
+def test_a_connection_that_stays_down_fails_the_run_and_writes_nothing(db, monkeypatch):
+    put(db, planted(3000))
+    before = snapshot(db)
+    monkeypatch.setattr(connection, "RETRY_SECONDS", 0.5)
+    with (
+        dropping_proxy(db.address, 30_000, True) as (address, _),
+        pytest.raises(DatabaseError, match="Cannot reach Neo4j"),
+    ):
+        socialgnn.run(job(), address=address)
+    assert snapshot(db) == before
+
+
+def test_a_missing_database_is_named(db):
+    with pytest.raises(DatabaseError, match="Check NEO4J_DATABASE"):
+        Database(replace(db.address, database="nowhere"))
+
+
+@pytest.mark.parametrize(
+    ("uri", "message"), [("", "is empty"), ("bolt://me:secret@127.0.0.1", "holds a login")]
+)
+def test_a_doubtful_uri_never_selects_the_embedded_server(monkeypatch, uri, message):
+    monkeypatch.setenv("NEO4J_URI", uri)
+    with pytest.raises(InputError, match=message) as caught:
+        Address.from_environment()
+    assert "secret" not in str(caught.value)
+
+
+def test_a_query_writes_only_when_allowed(db):
+    with pytest.raises(InputError, match="pass --write"):
+        socialgnn.query("CREATE (:Note)")
+    assert socialgnn.query("CREATE (n {a: $a}) RETURN n", {"a": 1}, write=True) == [{"n": {"a": 1}}]

@@ -1,0 +1,62 @@
+"""Reading back, with plain Cypher, what a database holds."""
+
+import numpy as np
+
+import socialgnn
+from socialgnn.queries import escaped
+
+
+def one(database, statement, **parameters):
+    (row,) = database.ask(statement, parameters, write=True)
+    return next(iter(row.values()))
+
+
+def snapshot(database, without=None):
+    """All data and indexes, or all but those of the job named `without`."""
+    prefix = f"{without}_"
+    nodes = database.read(
+        "MATCH (n) WHERE $job IS NULL OR NOT (n:GnnJob OR n:GnnRun) "
+        "RETURN elementId(n) AS id, labels(n) AS labels, properties(n) AS values",
+        job=without,
+    )
+    links = database.read(
+        "MATCH (a)-[r]->(b) WHERE NOT type(r) IN $types RETURN elementId(r) AS id, "
+        "elementId(a) AS a, elementId(b) AS b, type(r) AS type, properties(r) AS values",
+        types=["RAN", f"PREDICTED_{without.upper()}"] if without else [],
+    )
+    for row in nodes + links:
+        row["values"] = sorted(x for x in row["values"].items() if not x[0].startswith(prefix))
+    names = [row["name"] for row in database.read("SHOW INDEXES YIELD name")]
+    ours = [f"{prefix}embedding", "gnn_job_name"] if without else []
+    return sorted(map(repr, nodes + links)), sorted(set(names) - set(ours))
+
+
+def state_of(database, name="friends"):
+    return one(database, "MATCH (job:GnnJob {name: $name}) RETURN properties(job)", name=name)
+
+
+def assert_one_whole_run(database, job):
+    """The live run's id, if Neo4j holds its saved results exactly, and nothing of any other."""
+    state = state_of(database, job.name)
+    assert state["state"] == "complete"
+    run, saved = state["live_run"], socialgnn.live_predictions(job, address=database.address)
+    rows = database.read(
+        "MATCH (n) WHERE n[$stamp] IS NOT NULL RETURN properties(n) AS n", stamp=job.output("run")
+    )
+    nodes = sorted((row["n"] for row in rows), key=lambda node: node[job.key])
+    assert [node[job.key] for node in nodes] == saved.keys.tolist()
+    assert {node[job.output("run")] for node in nodes} == {run}
+    if name := job.output("embedding"):
+        np.testing.assert_array_equal([node[name] for node in nodes], saved.embeddings)
+    for column in saved.values:
+        if name := job.output(column):
+            assert [node[name] for node in nodes] == saved.values[column].tolist()
+    if kind := job.output("relationship"):
+        links = database.read(
+            f"MATCH (a)-[r:{escaped(kind)}]->(b) WHERE r.run IS NOT NULL "
+            "RETURN [a[$key], b[$key], r.rank, r.score, r.run] AS link",
+            key=job.key,
+        )
+        expected = [[*link, run] for link in saved.links().itertuples(index=False)]
+        assert sorted(row["link"] for row in links) == sorted(expected)
+    return run
