@@ -2,6 +2,9 @@
 
 Values travel as `$parameters`. Labels, types and property names cannot, if indexes are to be
 used, so a file marks their places with `@name` and `cypher` fills them in, escaped.
+
+A lookup by key names its index, as the planner's statistics are stale after a load, and a scan for
+each key would take hours.
 """
 
 import unicodedata

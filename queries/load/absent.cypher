@@ -1,3 +1,5 @@
 UNWIND $keys AS key
-WITH key WHERE NOT EXISTS { (:@label {@key: key}) }
+OPTIONAL MATCH (n:@label {@key: key})
+USING INDEX SEEK n:@label(@key)
+WITH key WHERE n IS NULL
 RETURN collect(key) AS keys

@@ -1,5 +1,7 @@
 UNWIND range(0, size($keys) - 1) AS row
-WITH row, EXISTS { (:@label {@key: $keys[row]}) } AS existed
+OPTIONAL MATCH (old:@label {@key: $keys[row]})
+USING INDEX SEEK old:@label(@key)
+WITH row, count(old) > 0 AS existed
 MERGE (n:@label {@key: $keys[row]})
 SET n += $properties[row]
 RETURN count(CASE WHEN NOT existed THEN 1 END) AS created

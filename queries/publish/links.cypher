@@ -16,6 +16,7 @@ CALL (n, targets, scores) {
 CALL (n, targets, scores, kept) {
   UNWIND [place IN range(0, size(targets) - 1) WHERE NOT place IN kept] AS place
   MATCH (other:@label {@key: targets[place]})
+  USING INDEX SEEK other:@label(@key)
   CREATE (n)-[:@type {rank: place + 1, score: scores[place], run: $run}]->(other)
   RETURN count(*) AS made
 }
