@@ -4,8 +4,9 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 SOURCES := $(sort $(shell find pipeline flows queries -type f -not -path '*/__pycache__/*'))
 # The editable install links each file, so it is made again whenever the list of files changes.
 LINKED := $(VENV)/.linked-$(firstword $(shell echo $(SOURCES) | cksum))
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install demo test lint constraints
+.PHONY: install demo test test-neo4j-2026 test-faults lint constraints
 
 install: $(LINKED)
 
@@ -13,7 +14,14 @@ demo: install
 	$(BIN)/socialgnn demo
 
 test: lint
-	$(BIN)/pytest
+	$(PYTEST)
+
+test-neo4j-2026: install
+	$(PYTEST) --neo4j 2026.08.1 --cypher 5
+	$(PYTEST) --neo4j 2026.08.1 --cypher 25
+
+test-faults: install
+	$(BIN)/pytest tests/runs/test_faults.py --fault-rounds 50 --capture no -o faulthandler_timeout=0
 
 lint: install
 	$(BIN)/ruff check .

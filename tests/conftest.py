@@ -12,6 +12,8 @@ from socialgnn.queries import escaped
 from socialgnn.servers.neo4j_server import VERSION, EmbeddedNeo4j
 from socialgnn.servers.prefect_server import EmbeddedPrefect
 
+# Graphs are tiny and servers short-lived: more threads, or Java's best compiler, only cost time.
+os.environ.update(OMP_NUM_THREADS="1", JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1")
 pytest.register_assert_rewrite("tests.stored")
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -27,7 +29,6 @@ def pytest_addoption(parser):
 def _own_environment(tmp_path_factory):
     ignore_the_environment()
     os.environ["SOCIALGNN_HOME"] = str(tmp_path_factory.mktemp("home"))
-    os.environ["SOCIALGNN_LEASE_SECONDS"] = "3"
 
 
 @pytest.fixture(scope="session")
