@@ -119,8 +119,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("only", nargs="*", help="cases to run, such as links/twitch_engb")
+    parser.add_argument("--heap", help="Neo4j's, such as 512m")
     arguments = parser.parse_args()
-    with servers() as (database, scratch):
+    with servers(arguments.heap) as (database, scratch):
         for case in CASES:
             title = f"{case.task}/{case.graph}"
             if arguments.only and title not in arguments.only:
@@ -136,7 +137,7 @@ def main() -> None:
             print(
                 f"{title}: {np.mean(scores):.3f} (each: {', '.join(f'{x:.3f}' for x in scores)}); "
                 f"at most {slowest.seconds:.1f} s and {max(run.gigabytes for run in runs):.2f} GB; "
-                f"stages {slowest.answer['seconds']}",
+                f"stages {slowest.answer['seconds']}; written {slowest.answer['written']}",
                 flush=True,
             )
 
