@@ -8,8 +8,8 @@ from functools import partial
 
 from socialgnn.errors import SocialGnnError
 from socialgnn.flows import commands
-from socialgnn.flows.terminal import plain
 from socialgnn.progress import console, logger
+from socialgnn.text import plain
 
 INTERRUPTED = 130
 
@@ -17,12 +17,8 @@ INTERRUPTED = 130
 class _Messages(logging.Handler):
     """Prints through the console that draws the progress bars, so that they stay whole."""
 
-    last = ""
-
     def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) != self.last:
-            console.print(plain(message))
-        self.last = message
+        console.print(plain(record.getMessage()))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -62,6 +58,8 @@ def _parser() -> ArgumentParser:
         for flag in flags:
             if flag == "JOB":
                 added.add_argument("job", metavar=flag, help="the path of a job file")
+            elif flag == "JOB...":
+                added.add_argument("files", metavar="JOB", nargs="+", help="paths of job files")
             else:
                 dest = "as_json" if flag == "--json" else None
                 added.add_argument(flag, action="store_true", dest=dest, help=_FLAGS[flag])
@@ -86,6 +84,9 @@ def _parser() -> ArgumentParser:
     )
     add_flow("run", "train, predict and publish", "--dry-run", "--retrain", "--force")
     add_flow("score", "predict and publish with the live model", "--dry-run", "--force")
+    add("serve", commands.serve, "run jobs on their schedules and from Prefect's UI", "JOB...")
+    deploy = add("deploy", commands.deploy, "hand jobs to a Prefect work pool", "JOB...")
+    deploy.add_argument("--pool", required=True, help="the name of an existing work pool")
     history = add("history", commands.history, "list a job's runs", "JOB", "--json")
     history.add_argument("--most", type=_count, default=20, help="how many (default: 20)")
     add_flow("rollback", "publish the previous run's results again")

@@ -5,8 +5,10 @@ import sys
 from typing import Any
 
 from socialgnn import api
+from socialgnn.address import Address
 from socialgnn.errors import InputError
 from socialgnn.flows import terminal
+from socialgnn.job import Job
 from socialgnn.job_file import read_job
 from socialgnn.progress import console, say
 
@@ -34,6 +36,52 @@ def flow(name: str, job: str, as_json: bool, **options: bool) -> int:
     return HELD_BACK if outcome.status == "held_back" else 0
 
 
+def serve(files: list[str]) -> int:
+    jobs = _usable_jobs(files)
+    from socialgnn.flows.servers import embedded_servers
+
+    with embedded_servers() as servers:
+        from socialgnn.flows.launching import require_prefect, ui_address
+        from socialgnn.flows.serving import serve
+
+        require_prefect(servers)
+        serve(jobs, f"Prefect's UI: {ui_address(servers)}")
+    return 0
+
+
+def deploy(files: list[str], pool: str) -> int:
+    jobs = _usable_jobs(files)
+    from socialgnn.flows.servers import embedded_servers
+
+    with embedded_servers(with_neo4j=False) as servers:
+        from socialgnn.flows.deployments import deploy
+        from socialgnn.flows.launching import require_prefect
+
+        require_prefect(servers)
+        say(f"Runs will use {Address.from_environment() or 'the Neo4j that each worker names'}.")
+        for job in jobs:
+            terminal.line(f"Deployed to {pool}: {', '.join(deploy(job, pool))}")
+    return 0 if len(jobs) == len(files) else InputError.exit_status
+
+
+def _usable_jobs(files: list[str]) -> list[Job]:
+    """One broken job does not stop the others."""
+    jobs: dict[str, Job] = {}
+    faults = []
+    for file in files:
+        try:
+            job = read_job(file)
+            if jobs.setdefault(job.name, job) is not job:
+                raise InputError(f'{file}: an earlier file has the name "{job.name}". Rename one.')
+        except InputError as error:
+            faults.append(error)
+    for fault in faults if jobs else faults[:-1]:
+        say(f"Left out: {fault}")
+    if not jobs:
+        raise faults[-1]
+    return list(jobs.values())
+
+
 def history(job: str, most: int, as_json: bool) -> int:
     runs = api.history(job, most=most)
     if as_json:
@@ -48,8 +96,6 @@ def history(job: str, most: int, as_json: bool) -> int:
 def forget(job: str, yes: bool) -> int:
     name = read_job(job).name
     if not yes:
-        from socialgnn.address import Address
-
         where = Address.from_environment() or "the embedded Neo4j"
         console.print(
             f'Remove all results, runs and models of "{name}" from {where}? [y/N] ', end=""
@@ -78,7 +124,6 @@ def query(statement: str, parameters: list[tuple[str, str]], write: bool, as_jso
 def up() -> int:
     from socialgnn.database.connecting import connect
     from socialgnn.flows.servers import embedded_servers
-    from socialgnn.servers.prefect_server import USERNAME
 
     with embedded_servers() as servers, connect():
         if neo4j := servers.neo4j:
@@ -89,8 +134,7 @@ def up() -> int:
         if prefect := servers.prefect:
             prefect.wait()
             prefect.keep_running()
-            login = f"as {USERNAME}:PASSWORD with the one in {prefect.password_file}"
-            terminal.line(f"Prefect: {prefect.url}, {login}")
+            terminal.line(f"Prefect: {prefect.way_in}")
     say("They run until `socialgnn down`." if neo4j or prefect else "No embedded server is needed.")
     return 0
 

@@ -1,60 +1,69 @@
-"""The Prefect flows. Each stage of the pipeline is one task."""
+"""The Prefect flows. Their docstrings are the help that the UI's form shows."""
 
-import logging
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from typing import Any
 
-from prefect import flow, task
-from prefect.cache_policies import NO_CACHE
-from prefect.logging.handlers import APILogHandler
-from prefect.runtime import flow_run
+from prefect import State, flow
 
-from socialgnn.database.connecting import connect
 from socialgnn.database.connection import Database
+from socialgnn.flows import artifacts
+from socialgnn.flows.execution import as_task, execute
+from socialgnn.flows.tickets import give_back
 from socialgnn.job import Job
-from socialgnn.progress import logger
-from socialgnn.runs import history, workflow
+from socialgnn.runs import history
 from socialgnn.runs.record import Outcome
 
-TASKS_STARTED: Counter[str | None] = Counter()
-"""By the id of the flow run."""
+_COMMON: dict[str, Any] = {
+    "persist_result": False,
+    "on_completion": [give_back],
+    "on_failure": [give_back],
+}
 
 
-@flow(name="socialgnn-run", flow_run_name="run-{job.name}", persist_result=False)
-def run(job: Job, dry_run: bool = False, retrain: bool = False, force: bool = False) -> Outcome:
-    """Train a model, predict, and publish the results."""
-    with _database() as database:
-        return workflow.run(database, job, workflow.Options(dry_run, retrain, force), _as_task)
+@flow(name="socialgnn-run", flow_run_name="run-{job.name}", **_COMMON)
+def run(*, dry_run: bool = False, job: Job, retrain: bool = False, force: bool = False) -> State:
+    """Train a model, predict, and publish the results.
+
+    Args:
+        dry_run: Try the settings out: train and report, but write nothing to Neo4j.
+        job: What to read, what to predict and what to write.
+        retrain: Train although neither the data nor the settings have changed.
+        force: Train and publish, whatever the gate says.
+    """
+
+    def work(database: Database) -> Outcome:
+        # Here, so that serving and skipped runs never load torch.
+        from socialgnn.runs import workflow
+
+        options = workflow.Options(dry_run, retrain, force)
+        return workflow.run(database, job, options, as_task, artifacts.showing(job.name))
+
+    return execute(job.name, work, repeatable=True)
 
 
-@flow(name="socialgnn-score", flow_run_name="score-{job.name}", persist_result=False)
-def score(job: Job, dry_run: bool = False, force: bool = False) -> Outcome:
-    """Predict with the live model, and publish the results."""
-    with _database() as database:
-        return workflow.score(database, job, workflow.Options(dry_run, force=force), _as_task)
+@flow(name="socialgnn-score", flow_run_name="score-{job.name}", **_COMMON)
+def score(*, dry_run: bool = False, job: Job, force: bool = False) -> State:
+    """Predict with the live model, without training, and publish the results.
+
+    Args:
+        dry_run: Predict and report, but write nothing to Neo4j.
+        job: As when the live model was trained, but for any where, top k and write.
+        force: Publish, whatever the gate says.
+    """
+
+    def work(database: Database) -> Outcome:
+        from socialgnn.runs import workflow
+
+        options = workflow.Options(dry_run, force=force)
+        return workflow.score(database, job, options, as_task, artifacts.showing(job.name))
+
+    return execute(job.name, work, repeatable=True)
 
 
-@flow(name="socialgnn-rollback", flow_run_name="rollback-{job.name}", persist_result=False)
-def rollback(job: Job) -> Outcome:
-    """Publish the previous run's results again."""
-    with _database() as database:
-        return history.rollback(database, job.name, _as_task)
+@flow(name="socialgnn-rollback", flow_run_name="rollback-{job}", **_COMMON)
+def rollback(job: str) -> State:
+    """Publish the previous run's results again. A second rollback undoes the first.
 
-
-def _as_task(name: str, work: Callable[[], None]) -> None:
-    TASKS_STARTED[flow_run.id] += 1
-    task(name=name, cache_policy=NO_CACHE, persist_result=False)(work)()
-
-
-@contextmanager
-def _database() -> Iterator[Database]:
-    """Credentials are read here, as a flow's parameters are stored and shown in clear."""
-    handler = APILogHandler()
-    logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
-    try:
-        with connect() as database:
-            yield database
-    finally:
-        logger.removeHandler(handler)
+    Args:
+        job: The job's name.
+    """
+    return execute(job, lambda database: history.rollback(database, job, as_task), repeatable=False)

@@ -2,18 +2,21 @@
 
 import os
 import time
+from importlib import import_module
 from typing import Any
 from uuid import UUID
 
 import httpx
 from prefect import get_client
-from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
+from prefect.settings import get_current_settings
 
 from socialgnn.errors import ServerError
 from socialgnn.flows import jobs
+from socialgnn.flows.execution import TASKS_STARTED, HeldBackError
 from socialgnn.flows.servers import Embedded
+from socialgnn.flows.tickets import tasks_of
 from socialgnn.job import Job
 from socialgnn.runs.record import Outcome
 
@@ -22,19 +25,26 @@ _RECORDING_SECONDS = 20
 
 def launch(servers: Embedded, name: str, job: Job, **options: Any) -> Outcome:
     """Run the flow `name`, and raise whatever made it fail."""
-    if servers.prefect:
-        servers.prefect.wait()
-    require_prefect()
-    state = getattr(jobs, name)(job=job, **options, return_state=True)
+    if name != "rollback":
+        # While the servers are still starting.
+        import_module("socialgnn.runs.workflow")
+    require_prefect(servers)
+    parameter = job.name if name == "rollback" else job
+    state = getattr(jobs, name)(job=parameter, **options, return_state=True)
     EventsWorker.drain_all()
     APILogWorker.drain_all()
     if servers.prefect:
         _wait_until_recorded(state.state_details.flow_run_id)
-    outcome: Outcome = state.result()
+    try:
+        outcome: Outcome = state.result()
+    except HeldBackError as held:
+        return held.outcome
     return outcome
 
 
-def require_prefect() -> None:
+def require_prefect(servers: Embedded) -> None:
+    if servers.prefect:
+        servers.prefect.wait()
     try:
         with get_client(sync_client=True) as client:
             client.read_flows(limit=1)
@@ -45,14 +55,17 @@ def require_prefect() -> None:
         ) from error
 
 
+def ui_address(servers: Embedded) -> str:
+    return servers.prefect.way_in if servers.prefect else str(get_current_settings().ui_url)
+
+
 def _wait_until_recorded(flow_run: UUID) -> None:
     """The server records tasks in the background, and would lose them if it stopped now."""
     deadline = time.monotonic() + _RECORDING_SECONDS
-    this_run = FlowRunFilter(id=FlowRunFilterId(any_=[flow_run]))
     with get_client(sync_client=True) as client:
         while time.monotonic() < deadline:
-            tasks = client.read_task_runs(flow_run_filter=this_run)
+            tasks = tasks_of(client, flow_run)
             final = sum(bool(each.state and each.state.is_final()) for each in tasks)
-            if final >= jobs.TASKS_STARTED[str(flow_run)]:
+            if final >= TASKS_STARTED[str(flow_run)]:
                 return
             time.sleep(0.05)

@@ -20,14 +20,14 @@ class Embedded:
 
 
 @contextmanager
-def embedded_servers() -> Iterator[Embedded]:
+def embedded_servers(with_neo4j: bool = True) -> Iterator[Embedded]:
     """They start side by side while the block imports its libraries. Import Prefect only within."""
     url = os.environ.get("PREFECT_API_URL")
     if url is not None and not url.strip():
         raise InputError(
             "PREFECT_API_URL is empty. Set it to your server's, or unset it for the embedded one."
         )
-    needs_neo4j = Address.from_environment() is None
+    needs_neo4j = Address.from_environment() is None and with_neo4j
     os.environ["DO_NOT_TRACK"] = "1"
     # The command reports errors itself, in one line. Prefect's server still gets the traceback.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")

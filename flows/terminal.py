@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,24 +10,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from socialgnn.text import cell, plain, words
+
 if TYPE_CHECKING:
     from socialgnn.runs.history import PastRun
     from socialgnn.runs.record import Outcome
 
 _out = Console(markup=False, highlight=False, emoji=False)
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_VERDICTS = {
-    "published": "published",
-    "held_back": "held back, and the live results are untouched",
-    "superseded": "not published, as newer results went live meanwhile",
-    "unchanged": "nothing has changed, so nothing was written",
-    "dry_run": "a dry run, so nothing was written",
-}
-
-
-def plain(text: str) -> str:
-    """Users' text with its control characters spelt out, so that it cannot drive a terminal."""
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def line(text: str = "") -> None:
@@ -40,7 +28,7 @@ def table(rows: Sequence[Mapping[str, object]], digits: int | None = 3) -> None:
     if not rows:
         return line("(no rows)")
     header = [plain(name) for name in rows[0]]
-    cells = [[_cell(value, digits) for value in row.values()] for row in rows]
+    cells = [[cell(value, digits) for value in row.values()] for row in rows]
     if not _out.is_terminal:
         return print("\n".join("\t".join(row) for row in [header, *cells]))
     drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
@@ -52,7 +40,7 @@ def table(rows: Sequence[Mapping[str, object]], digits: int | None = 3) -> None:
 
 
 def show_outcome(outcome: Outcome) -> None:
-    line(f"{outcome.job}: {_VERDICTS[outcome.status]}. Run {outcome.run}, by {outcome.predictor}.")
+    line(outcome.verdict)
     for reason in outcome.reasons:
         line(f"Gate: {reason}")
     if outcome.status == "held_back":
@@ -60,9 +48,7 @@ def show_outcome(outcome: Outcome) -> None:
     if outcome.metrics:
         scores = {outcome.predictor: outcome.metrics} | outcome.baselines
         table([{"on test data": name, **each} for name, each in scores.items()])
-    written = {
-        name.replace("_", " "): count for name, count in vars(outcome.written).items() if count
-    }
+    written = {words(name): count for name, count in vars(outcome.written).items() if count}
     facts = {
         "Written": [f"{count:,} {name}" for name, count in written.items()],
         "The live results since": _figures(outcome.grades),
@@ -74,6 +60,8 @@ def show_outcome(outcome: Outcome) -> None:
             line(f"{title}: {', '.join(items)}.")
     for note in outcome.notes:
         line(f"Note: {note}")
+    if outcome.report:
+        line(f"Report: {outcome.report}")
 
 
 def show_history(runs: Sequence[PastRun]) -> None:
@@ -104,13 +92,4 @@ def show_history(runs: Sequence[PastRun]) -> None:
 
 
 def _figures(figures: Mapping[str, float]) -> Iterable[str]:
-    return [
-        f"{name.replace('_', ' ', ':' not in name)} {round(value, 3):g}"
-        for name, value in figures.items()
-    ]
-
-
-def _cell(value: object, digits: int | None) -> str:
-    if isinstance(value, float) and digits is not None:
-        return f"{value:.{digits}f}"
-    return "null" if value is None else plain(str(value))
+    return [f"{words(name)} {round(value, 3):g}" for name, value in figures.items()]

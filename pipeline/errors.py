@@ -20,6 +20,10 @@ class DatabaseError(SocialGnnError):
     """Neo4j could not be reached, or failed a statement."""
 
 
+class UnavailableError(DatabaseError):
+    """Neo4j is out of reach or cannot serve just now. The same job may succeed later."""
+
+
 class ServerError(SocialGnnError):
     """An embedded server could not be installed or started."""
 

@@ -56,6 +56,12 @@ class Evaluation(BaseModel):
     parts: dict[str, int]
     notes: list[str]
 
+    @property
+    def rivals(self) -> list[str]:
+        """The predictor, and the baseline that validation found best."""
+        best = [self.validation.best_baseline] if self.validation else []
+        return list(dict.fromkeys([self.predictor, *best]))
+
 
 def evaluate(
     kind: str,

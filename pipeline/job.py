@@ -130,14 +130,15 @@ class Job(Settings):
     """What to read, what to predict and what to write."""
 
     name: str = Field(max_length=64, description="Names everything that the job writes.")
-    schedule: str | None = Field(default=None, description="When to run, as a cron expression.")
-    timezone: str | None = Field(default=None, description="The schedule's, such as Europe/Oslo.")
     nodes: list[Nodes] = Field(min_length=1, max_length=1)
     relationships: list[Relationships] = Field(min_length=1, max_length=1)
     task: LinkPrediction | NodeClassification = Field(discriminator="kind")
     model: Model = Model()
     write: Write = Write()
     gate: Gate = Gate()
+    schedule: str | None = Field(default=None, description="When to train, as cron.")
+    score_schedule: str | None = Field(default=None, description="When to score, as cron.")
+    timezone: str | None = Field(default=None, description="The schedules', such as Europe/Oslo.")
 
     @property
     def label(self) -> str:
@@ -188,11 +189,13 @@ class Job(Settings):
             raise ValueError(f"{name!r} must start with a-z, and go on with a-z, 0-9 or _.")
         return name
 
-    @field_validator("schedule")
+    @field_validator("schedule", "score_schedule")
     @classmethod
     def _cron(cls, schedule: str | None) -> str | None:
         try:
             if schedule is not None:
+                if len(schedule.split()) != 5:
+                    raise CronSimError("it needs five fields")
                 CronSim(schedule, datetime.now(UTC))
         except CronSimError as error:
             raise ValueError(f'{schedule!r} is not cron ({error}). Try "0 3 * * *".') from None

@@ -7,6 +7,8 @@ A lookup by key names its index, as the planner's statistics are stale after a l
 each key would take hours.
 """
 
+import json
+import re
 import unicodedata
 from functools import cache
 from importlib.resources import files
@@ -32,6 +34,13 @@ def escaped(name: str) -> Cypher:
             "character. Choose another."
         )
     return Cypher("`" + name.replace("`", "``") + "`")
+
+
+def literal(value: int | str) -> Cypher:
+    """`value` as Cypher, for statements that people copy. Our own take parameters."""
+    # Cypher reads backslash-u escapes first, even after another backslash.
+    parts = [json.dumps(part, ensure_ascii=False) for part in re.split(r"(?<=\\)(?=u)", str(value))]
+    return Cypher(" + ".join(parts) if isinstance(value, str) else value)
 
 
 def cypher(statement: str, /, **names: str) -> Cypher:

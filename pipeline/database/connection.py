@@ -9,7 +9,7 @@ import tenacity
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
 from socialgnn.address import Address
-from socialgnn.errors import DatabaseError, InputError
+from socialgnn.errors import DatabaseError, InputError, UnavailableError
 
 Row = dict[str, Any]
 
@@ -136,9 +136,11 @@ class Database:
                 raise DatabaseError(
                     f"Neo4j at {self.address} has no such database. Check NEO4J_DATABASE."
                 ) from error
+            if error.is_retryable():
+                raise UnavailableError(f"Neo4j cannot serve now. Try later: {reason}") from error
             raise StatementError(error.code, reason) from error
         except DriverError as error:
-            raise DatabaseError(
+            raise UnavailableError(
                 f"Cannot reach Neo4j at {self.address}. Check that it is running, and that "
                 f"NEO4J_URI has the right host, port and scheme ({str(error).splitlines()[0]})"
             ) from error

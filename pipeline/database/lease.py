@@ -10,7 +10,7 @@ from typing import Any
 from socialgnn.database.connection import Database, Row, StatementError
 from socialgnn.database.records import JobState, job_states
 from socialgnn.database.schema import key_index
-from socialgnn.errors import DatabaseError, SocialGnnError
+from socialgnn.errors import DatabaseError, SocialGnnError, UnavailableError
 from socialgnn.progress import say
 from socialgnn.queries import Cypher, cypher
 
@@ -89,15 +89,17 @@ def leased(database: Database, job: str) -> Iterator[Lease]:
         say(f'Waiting for another process to finish with "{job}", or for its lease to run out.')
         while not lease._take():
             time.sleep(0.25)
+    available = True
     try:
         yield lease
-    except BaseException as error:
-        # With the server out of reach this would only fail again, and the lease runs out anyway.
-        if type(error) is not DatabaseError:
+    except UnavailableError:
+        available = False
+        raise
+    finally:
+        # A lease that cannot be released runs out, so that is no reason to fail or to wait.
+        if available:
             with suppress(DatabaseError):
                 lease._release()
-        raise
-    lease._release()
 
 
 def _ensure_unique_names(database: Database) -> None:

@@ -13,7 +13,7 @@ from socialgnn.graph.backend import dgl
 from socialgnn.graph.encodings import Encoding
 from socialgnn.graph.features import Features, encode_features, fit_features
 from socialgnn.graph.hashing import Hashes, key_hashes
-from socialgnn.graph.links import Links, Mask
+from socialgnn.graph.links import Links, Mask, Rows
 from socialgnn.graph.sparse import Sparse
 from socialgnn.job import Job, Triple
 from socialgnn.tables import Tables
@@ -66,6 +66,24 @@ class Graph:
             along = Sparse.of(self.dgl[triple], self.dgl.edges[triple].data["weight"])
             relations += [along, along.transposed] if links.directed else [along]
         return relations
+
+    def pairs(self, label: str) -> Rows:
+        """[pairs, 2]: the linked nodes that both have this label."""
+        ends = [
+            np.column_stack([links.source, links.target])
+            for (source, _, target), links in self.links.items()
+            if source == target == label
+        ]
+        return np.concatenate([np.zeros((0, 2), np.int64), *ends])
+
+    def degrees(self, label: str) -> Rows:
+        """How many pairs, of any type and direction, each node is in."""
+        degrees = np.zeros(len(self.nodes[label]), np.int64)
+        for (source, _, target), links in self.links.items():
+            for end, nodes in ((source, links.source), (target, links.target)):
+                if end == label:
+                    degrees += np.bincount(nodes, minlength=len(degrees))
+        return degrees
 
     def keeping(self, triple: Triple, pairs: Mask) -> Self:
         """The graph with only these pairs of one kind of link."""

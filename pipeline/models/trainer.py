@@ -5,17 +5,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-from socialgnn.progress import progress
+from socialgnn.diagnostics import Check
+from socialgnn.progress import progress, tell_training
 
 
 class Learner(nn.Module, ABC):
     """A network together with its task's batches and loss."""
+
+    curve: list[Check]
+    """How its training went."""
 
     @abstractmethod
     def losses(self) -> Iterator[Tensor]:
@@ -47,11 +52,21 @@ def train(title: str, candidates: Sequence[Callable[[], L]], schedule: Schedule,
     heat = min(schedule.heat, schedule.epochs) if len(candidates) > 1 else 0
     total = schedule.epochs + heat * (len(candidates) - 1)
     with _seeded(seed), progress(title, total) as advance:
-        trainings = [_Training(make(), schedule, advance) for make in candidates]
+        trainings = [_Training(make(), schedule) for make in candidates]
+
+        def run(training: _Training[L], until: int) -> None:
+            while training.may_go_on(until):
+                training.run_epoch(last=training.epoch + 1 == until)
+                advance(1)
+                done = sum(each.epoch for each in trainings)
+                standing = f"epoch {training.epoch} of at most {schedule.epochs}"
+                tell_training(title, min(done / total, 0.99), standing)
+
         for training in trainings:
-            training.run_until(heat)
+            run(training, heat)
         best = min(trainings, key=lambda training: training.best_loss)
-        best.run_until(schedule.epochs)
+        run(best, schedule.epochs)
+    tell_training(title, 1, f"kept epoch {best.best_epoch} of {best.epoch}")
     best.learner.load_state_dict(best.best_weights)
     return best.learner.eval().requires_grad_(False)
 
@@ -65,10 +80,10 @@ def _seeded(seed: int) -> Iterator[None]:
 
 
 class _Training(Generic[L]):
-    def __init__(self, learner: L, schedule: Schedule, advance: Callable[[float], None]) -> None:
+    def __init__(self, learner: L, schedule: Schedule) -> None:
         self.learner = learner
         self.schedule = schedule
-        self.advance = advance
+        learner.curve = []
         self.epoch = self.best_epoch = 0
         self.best_loss = math.inf
         self.best_weights = _copy(learner.state_dict())
@@ -77,17 +92,16 @@ class _Training(Generic[L]):
         self.squares = [torch.zeros_like(each) for each in self.weights]
         self.steps = [torch.zeros(()) for _ in self.weights]
 
-    def run_until(self, epoch: int) -> None:
-        while self.epoch < epoch and self.epoch - self.best_epoch < self.schedule.patience:
-            self.learner.train()
-            for loss in self.learner.losses():
-                self._step(loss)
-            self.epoch += 1
-            self.advance(1)
-            if self.epoch % self.schedule.check_every == 0 or self.epoch == epoch:
-                self._check()
+    def may_go_on(self, until: int) -> bool:
+        return self.epoch < until and self.epoch - self.best_epoch < self.schedule.patience
 
-    def _step(self, loss: Tensor) -> None:
+    def run_epoch(self, last: bool) -> None:
+        losses = [self._step(loss) for loss in self.learner.train().losses()]
+        self.epoch += 1
+        if last or self.epoch % self.schedule.check_every == 0:
+            self._check(fmean(losses))
+
+    def _step(self, loss: Tensor) -> float:
         gradients = torch.autograd.grad(loss, self.weights, materialize_grads=True)
         # The function, as the AdamW class takes two seconds to import torch's compiler.
         with torch.no_grad():
@@ -107,10 +121,12 @@ class _Training(Generic[L]):
                 eps=1e-8,
                 maximize=False,
             )
+        return loss.item()
 
-    def _check(self) -> None:
+    def _check(self, training_loss: float) -> None:
         with torch.no_grad():
             loss = self.learner.eval().validation_loss()
+        self.learner.curve.append(Check(epoch=self.epoch, training=training_loss, validation=loss))
         if loss < self.best_loss:
             self.best_loss, self.best_epoch = loss, self.epoch
             self.best_weights = _copy(self.learner.state_dict())

@@ -11,7 +11,7 @@ from socialgnn.database.records import job_state, job_states, run_rows
 from socialgnn.database.schema import identify
 from socialgnn.errors import InputError, check_format
 from socialgnn.predictions import Predictions
-from socialgnn.runs.publishing import finish, publish, recovered_state, remove
+from socialgnn.runs.publishing import finish, publish, recover, remove
 from socialgnn.runs.record import FORMAT, Findings, Outcome, RunRecord
 from socialgnn.runs.stages import Runner, Stages
 from socialgnn.runs.store import Store
@@ -50,7 +50,7 @@ def recorded_runs(database: Database, job: str, most: int, run: str | None = Non
 
 
 def history(database: Database, job: str, most: int) -> list[PastRun]:
-    recovered_state(database, Store(identify(database).id, job), job)
+    recover(database, job)
     return recorded_runs(database, job, most)
 
 
@@ -78,7 +78,7 @@ def rollback(database: Database, job: str, runner: Runner | None = None) -> Outc
         if not done:
             written = stages("publish", lambda: publish(lease, store, results, "rollback"))
             findings = Findings(status="published", written=written, seconds=stages.seconds)
-    return Outcome.of(record, results.reading, findings, str(store.report(record.id)))
+    return Outcome.of(record, results.reading, findings, store.report(results.id))
 
 
 def forget(database: Database, job: str) -> int:

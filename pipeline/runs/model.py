@@ -34,14 +34,20 @@ class TrainedModel:
             return {name.removeprefix(prefix): arrays[name] for name in names}
 
         weights = {name: torch.from_numpy(array) for name, array in under(_WEIGHT).items()}
-        fitted = Fitted(about.encodings, about.details, weights, record.evaluation)
+        fitted = Fitted(
+            about.encodings, about.details, weights, record.evaluation, about.diagnostics
+        )
         return cls(fitted, arrays[_ROTATION], under(_MEAN))
 
     def save(self, store: Store, record: RunRecord) -> None:
         arrays: Arrays = {_ROTATION: self.rotation}
         arrays |= {_WEIGHT + name: each.numpy() for name, each in self.fitted.weights.items()}
         arrays |= {_MEAN + name: each for name, each in self.feature_means.items()}
-        about = ModelFile(encodings=self.fitted.encodings, details=self.fitted.details)
+        about = ModelFile(
+            encodings=self.fitted.encodings,
+            details=self.fitted.details,
+            diagnostics=self.fitted.diagnostics,
+        )
         store.save_run(record, about, arrays)
 
     def predict(self, job: Job, graph: Graph) -> Predictions:

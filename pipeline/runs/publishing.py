@@ -9,6 +9,7 @@ from socialgnn.database.connection import Database, StatementError
 from socialgnn.database.lease import Lease, leased
 from socialgnn.database.ownership import claim
 from socialgnn.database.records import Action, Claims, JobState, job_state
+from socialgnn.database.schema import identify
 from socialgnn.database.vector_index import drop_indexes, ensure_index, has_index
 from socialgnn.database.writer import Writer, Written, clear_all
 from socialgnn.progress import say
@@ -113,6 +114,10 @@ def recovered_state(database: Database, store: Store, job: str) -> JobState:
         with leased(database, job) as lease:
             finish(lease, store)
     return job_state(database, job)
+
+
+def recover(database: Database, job: str) -> None:
+    recovered_state(database, Store(identify(database).id, job), job)
 
 
 def prune(database: Database, store: Store, job: str) -> None:

@@ -15,6 +15,13 @@ from socialgnn.job import Job
 FORMAT = 1
 
 Status = Literal["publishing", "published", "held_back", "superseded", "unchanged", "dry_run"]
+VERDICTS: dict[Status, str] = {
+    "published": "published",
+    "held_back": "held back, and the live results are untouched",
+    "superseded": "not published, as newer results went live meanwhile",
+    "unchanged": "nothing has changed, so nothing was written",
+    "dry_run": "a dry run, so nothing was written",
+}
 
 
 class _Record(BaseModel):
@@ -107,9 +114,16 @@ class Outcome(Findings):
     metrics: Scores
     baselines: dict[str, Scores]
     report: str
+    """The path of its HTML report, if it has one."""
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.job}: {VERDICTS[self.status]}. Run {self.run}, by {self.predictor}."
 
     @classmethod
-    def of(cls, record: RunRecord, reading: Reading, findings: Findings, report: str) -> "Outcome":
+    def of(
+        cls, record: RunRecord, reading: Reading, findings: Findings, report: str = ""
+    ) -> "Outcome":
         return cls(
             **dict(findings),
             job=reading.job.name,

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from socialgnn.progress import progress
+
 T = TypeVar("T")
 Runner = Callable[[str, Callable[[], None]], None]
 """Calls a stage's work, given its name."""
@@ -18,6 +20,7 @@ class Stages:
         # The answer goes round the runner, which thus never copies, hashes or stores a graph.
         answers: list[T] = []
         start = time.perf_counter()
-        self._runner(name, lambda: answers.append(work()))
+        with progress(f"Stage: {name}", None):
+            self._runner(name, lambda: answers.append(work()))
         self.seconds[name] = round(self.seconds.get(name, 0) + time.perf_counter() - start, 3)
         return answers[-1]

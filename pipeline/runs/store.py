@@ -18,6 +18,7 @@ from pydantic_core import from_json
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from socialgnn.diagnostics import Diagnostics
 from socialgnn.errors import InputError, StoreError, check_format
 from socialgnn.folders import home
 from socialgnn.graph.encodings import Encoding
@@ -26,6 +27,7 @@ from socialgnn.runs.record import FORMAT, Reading, RunRecord
 
 RUNS_KEPT = 5
 RESULTS_KEPT = 3
+REPORTS_KEPT = 30
 _ABANDONED_SECONDS = 24 * 3600
 
 Arrays = dict[str, NDArray[Any]]
@@ -44,6 +46,7 @@ class ModelFile(BaseModel):
     format: int = FORMAT
     encodings: dict[str, dict[str, Encoding]]
     details: dict[str, Any]
+    diagnostics: Diagnostics
 
 
 class ResultsFile(BaseModel):
@@ -71,9 +74,15 @@ class Store:
     def __init__(self, database_id: str, job: str) -> None:
         self.path = home() / "jobs" / database_id[:16].lower() / job
         self._runs, self._results = self.path / "runs", self.path / "results"
+        self._reports = self.path / "reports"
 
-    def report(self, run: str) -> Path:
-        return self._runs / run / "run.json"
+    def report(self, results: str) -> str:
+        """The path of the report on these results, or nothing if they have none."""
+        path = self._reports / results / "report.html"
+        return str(path) if path.exists() else ""
+
+    def save_report(self, results: str, page: str) -> None:
+        _write_folder(self._reports / results, {"report.html": page.encode()})
 
     def save_run(self, record: RunRecord, model: ModelFile, arrays: Arrays) -> None:
         files = {
@@ -84,7 +93,7 @@ class Store:
         _write_folder(self._runs / record.id, files)
 
     def update_run(self, record: RunRecord) -> None:
-        path = self.report(record.id)
+        path = self._runs / record.id / "run.json"
         with _writing(path), suppress(FileNotFoundError):
             _write_file(path.with_suffix(".partial"), _json(record)).replace(path)
 
@@ -128,11 +137,14 @@ class Store:
         """
         with suppress(FileNotFoundError):
             old = []
-            for parent, kept in ((self._runs, RUNS_KEPT), (self._results, RESULTS_KEPT)):
-                saved = {each: each.stat().st_mtime for each in parent.iterdir()}
-                old += sorted((each for each in saved if not each.suffix), key=saved.__getitem__)[
-                    :-kept
-                ]
+            for parent, kept in (
+                (self._runs, RUNS_KEPT),
+                (self._results, RESULTS_KEPT),
+                (self._reports, REPORTS_KEPT),
+            ):
+                saved = {each: each.stat().st_mtime for each in parent.glob("*")}
+                whole = sorted((each for each in saved if not each.suffix), key=saved.__getitem__)
+                old += whole[:-kept]
                 abandoned = time.time() - _ABANDONED_SECONDS
                 old += [each for each in saved if each.suffix and saved[each] < abandoned]
             named = in_use()

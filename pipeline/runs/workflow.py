@@ -1,5 +1,6 @@
 """`run` and `score`, from a job to published results. The API and the flows both call these."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 
@@ -9,11 +10,13 @@ from socialgnn.database.lease import leased
 from socialgnn.database.ownership import claim
 from socialgnn.database.records import Action, job_state
 from socialgnn.database.schema import identify
-from socialgnn.graph.build import build
+from socialgnn.errors import DatabaseError, StoreError
+from socialgnn.graph.build import Graph, build
 from socialgnn.job import Job
 from socialgnn.progress import say
 from socialgnn.runs import gate
 from socialgnn.runs.drift import aligning_rotation, feature_means
+from socialgnn.runs.history import recorded_runs
 from socialgnn.runs.live import Live
 from socialgnn.runs.model import TrainedModel, for_scoring
 from socialgnn.runs.publishing import (
@@ -25,12 +28,17 @@ from socialgnn.runs.publishing import (
     recovered_state,
 )
 from socialgnn.runs.record import Findings, Outcome, Reading, RunRecord
+from socialgnn.runs.report.content import Evidence, Report
 from socialgnn.runs.stages import Runner, Stages
 from socialgnn.runs.store import Results, Store
 from socialgnn.tables import Tables
 from socialgnn.tasks.task import task_of
 
 _LIBRARIES = ("socialgnn", "torch", "dgl", "numpy", "pandas", "numba", "faiss-cpu", "neo4j")
+_RUNS_IN_TREND = 30
+
+Show = Callable[[Report, str], None]
+"""Is given the report and its path, within its stage."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +51,14 @@ class Options:
     """That, and publish whatever the gate says."""
 
 
-def run(database: Database, job: Job, options: Options, runner: Runner | None = None) -> Outcome:
-    work = _Work(database, job.name, options, Stages(runner))
+def run(
+    database: Database,
+    job: Job,
+    options: Options,
+    runner: Runner | None = None,
+    show: Show | None = None,
+) -> Outcome:
+    work = _Work(database, job.name, options, Stages(runner), show)
     live = Live.find(database, work.store, work.state)
     reading, tables = work.read(job)
     retrain = options.retrain or options.force or options.dry_run
@@ -54,8 +68,14 @@ def run(database: Database, job: Job, options: Options, runner: Runner | None = 
     return work.train(live, reading, tables)
 
 
-def score(database: Database, job: Job, options: Options, runner: Runner | None = None) -> Outcome:
-    work = _Work(database, job.name, options, Stages(runner))
+def score(
+    database: Database,
+    job: Job,
+    options: Options,
+    runner: Runner | None = None,
+    show: Show | None = None,
+) -> Outcome:
+    work = _Work(database, job.name, options, Stages(runner), show)
     live = Live.load(work.store, work.state)
     assert live.record
     reading, tables = work.read(for_scoring(job, live.record.reading.job))
@@ -73,7 +93,10 @@ def _trained_already(live: Live, reading: Reading) -> bool:
 class _Work:
     """One command's connection, folder and stages."""
 
-    def __init__(self, database: Database, name: str, options: Options, stages: Stages) -> None:
+    def __init__(
+        self, database: Database, name: str, options: Options, stages: Stages, show: Show | None
+    ) -> None:
+        self.show = show
         self.database, self.name, self.options, self.stages = database, name, options, stages
         self.store = Store(identify(database).id, name)
         if options.dry_run:
@@ -129,7 +152,8 @@ class _Work:
             self.store.save_results(results)
 
         stages("save", save)
-        return self._deliver(record, results, findings, "run")
+        outcome = self._deliver(record, results, findings, "run")
+        return self._reported(outcome, record.with_findings(outcome), model, graph, results, live)
 
     def apply(self, live: Live, reading: Reading, tables: Tables, only_if_needed: bool) -> Outcome:
         """Publish what the live model makes of `tables`."""
@@ -146,7 +170,7 @@ class _Work:
             and stages("check", lambda: is_live(self.database, live.state, results))
         ):
             findings = Findings(status="unchanged", seconds=stages.seconds)
-            return Outcome.of(live.record, reading, findings, str(self.store.report(results.run)))
+            return Outcome.of(live.record, reading, findings, self.store.report(results.id))
         graph = stages("build", lambda: build(job, tables, model.fitted.encodings))
         predictions = stages("predict", lambda: model.predict(job, graph))
         findings = stages(
@@ -155,7 +179,8 @@ class _Work:
         findings = self._judged(findings, *tables.notes)
         scored = replace(results, id=reading.new_id(), reading=reading, predictions=predictions)
         stages("save", lambda: self.store.save_results(scored))
-        return self._deliver(live.record, scored, findings, "score")
+        outcome = self._deliver(live.record, scored, findings, "score")
+        return self._reported(outcome, live.record, model, graph, scored, live)
 
     def _judged(self, findings: Findings, *notes: str) -> Findings:
         status = "held_back" if findings.reasons else findings.status
@@ -171,7 +196,7 @@ class _Work:
         self, record: RunRecord, results: Results, findings: Findings, action: Action
     ) -> Outcome:
         """Publish the results if they may be, and record what became of them."""
-        trained, report = action == "run", str(self.store.report(record.id))
+        trained = action == "run"
         if not self.options.dry_run:
             with leased(self.database, self.name) as lease:
                 finish(lease, self.store)
@@ -193,9 +218,51 @@ class _Work:
                     record = record.with_findings(findings)
                     lease.record(record.properties())
                 else:
-                    scoring = Outcome.of(record, results.reading, findings, report="")
+                    scoring = Outcome.of(record, results.reading, findings)
                     lease.record({"id": record.id, "last_score": scoring.model_dump_json()})
         if trained:
             self.store.update_run(record)
-        prune(self.database, self.store, self.name)
-        return Outcome.of(record, results.reading, findings, report)
+        return Outcome.of(record, results.reading, findings)
+
+    def _reported(
+        self,
+        outcome: Outcome,
+        record: RunRecord,
+        model: TrainedModel,
+        graph: Graph,
+        results: Results,
+        live: Live,
+    ) -> Outcome:
+        def work() -> None:
+            from socialgnn.runs.report import page
+
+            recorded = recorded_runs(self.database, self.name, _RUNS_IN_TREND)
+            past = {each.record.id: each.record for each in reversed(recorded)}
+            past.setdefault(record.id, record)
+            then = live.record if live.record and live.record.id != record.id else None
+            evidence = Evidence(
+                outcome,
+                results.reading,
+                graph,
+                results.predictions,
+                record,
+                model.fitted.diagnostics,
+                then if then and gate.comparable(then.reading.job, record.reading.job) else None,
+                [*past.values()],
+            )
+            report = page.compose(evidence)
+            self.store.save_report(results.id, page.html(report, evidence))
+            if self.show:
+                self.show(report, self.store.report(results.id))
+
+        notes = outcome.notes
+        try:
+            self.stages("report", work)
+            prune(self.database, self.store, self.name)
+        # The results may be live by now, so this must not pass for a run that failed.
+        except (StoreError, DatabaseError) as error:
+            notes = [*notes, f"The report or the pruning could not be finished. {error}"]
+        report = self.store.report(results.id)
+        return outcome.model_copy(
+            update={"report": report, "notes": notes, "seconds": self.stages.seconds}
+        )

@@ -22,6 +22,11 @@ class EmbeddedPrefect(SharedServer):
         return f"http://{LOOPBACK}:{self.port}"
 
     @property
+    def way_in(self) -> str:
+        """The password itself stays out of terminals and their logs."""
+        return f"{self.url}, as {USERNAME}:PASSWORD with the password in {self.password_file}"
+
+    @property
     def client_settings(self) -> dict[str, str]:
         """The environment in which Prefect's client uses this server."""
         return {

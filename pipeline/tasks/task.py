@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar, cast
 import torch
 from torch import Tensor, nn
 
+from socialgnn.diagnostics import Diagnostics
 from socialgnn.evaluation import Evaluation, Scores
 from socialgnn.graph.build import Encodings, Graph
 from socialgnn.job import Job
@@ -28,6 +29,7 @@ class Fitted:
     weights: dict[str, Tensor]
     """By network, then by parameter: `ranker.layers.0.bias`."""
     evaluation: Evaluation
+    diagnostics: Diagnostics
 
     def restore(self, name: str, network: M) -> M:
         """Give `network` the weights that were saved under `name`."""

@@ -7,10 +7,9 @@ import pytest
 import torch
 
 from socialgnn import InputError
-from socialgnn.graph.splits import split_pairs
 from socialgnn.tasks import links
 from socialgnn.tasks.links import nearest
-from socialgnn.tasks.links.fitting import SHARES, TEST
+from socialgnn.tasks.links.cuts import TEST, Cuts
 from socialgnn.tasks.links.held_out import HeldOut
 from tests.networks import LINKS, TRIPLE, graph_of, job, network, planted
 
@@ -38,7 +37,7 @@ def test_baselines_equal_a_ranking_of_all_non_neighbours():
     settings = job()
     graph = graph_of(settings, planted(600, circle=30))
     pairs = graph.links[TRIPLE]
-    held = split_pairs(pairs, graph.hashes["User"], SHARES, seed=0) == TEST
+    held = Cuts(settings, graph).parts == TEST
     known, hidden = np.zeros((2, 600, 600))
     for matrix, chosen in ((known, ~held), (hidden, held)):
         matrix[pairs.source[chosen], pairs.target[chosen]] = 1

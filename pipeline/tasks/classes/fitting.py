@@ -7,8 +7,10 @@ from typing import get_args
 import torch
 from torch import Tensor
 
+from socialgnn.diagnostics import Diagnostics, by_degree, confusion, reliability
 from socialgnn.evaluation import Scores, evaluate
 from socialgnn.graph.build import Graph
+from socialgnn.graph.links import Rows
 from socialgnn.job import Job, ModelKind
 from socialgnn.models.encoder import Architecture
 from socialgnn.models.trainer import Schedule, train
@@ -62,7 +64,8 @@ def fit(job: Job, graph: Graph) -> Fitted:
         name: Predictor(name, labels, network, features_only).finished(shown, valid)
         for name in [MAJORITY, *([FEATURES_ONLY] if features_only else []), PROPAGATION]
     }
-    guesses = {name: predictor(shown).argmax(dim=1) for name, predictor in predictors.items()}
+    beliefs = {name: predictor(shown) for name, predictor in predictors.items()}
+    guesses = {name: each.argmax(dim=1) for name, each in beliefs.items()}
     right = {name: (each == labels.codes)[valid].double().numpy() for name, each in guesses.items()}
     evaluation = evaluate(
         kind,
@@ -83,7 +86,27 @@ def fit(job: Job, graph: Graph) -> Fitted:
         finish=predictors[evaluation.predictor].finish,
     )
     weights = weights_of({"network": network, FEATURES_ONLY: features_only})
-    return Fitted(graph.encodings, details.model_dump(), weights, evaluation)
+    rivals = {name: beliefs[name] for name in evaluation.rivals}
+    diagnostics = _diagnose(network, labels, rivals, graph.degrees(job.label))
+    return Fitted(graph.encodings, details.model_dump(), weights, evaluation, diagnostics)
+
+
+def _diagnose(
+    network: GraphClassifier, labels: Labels, beliefs: dict[str, Tensor], degrees: Rows
+) -> Diagnostics:
+    """The first of `beliefs` are the predictor's."""
+    tested = len(labels.nodes(TEST)) > 0
+    nodes = labels.nodes(TEST if tested else VALID)
+    truth, names = labels.codes[nodes], [str(each) for each in labels.classes]
+    confidence, guesses = torch.max(next(iter(beliefs.values()))[nodes], dim=1)
+    right = {name: (each[nodes].argmax(dim=1) == truth).numpy() for name, each in beliefs.items()}
+    return Diagnostics(
+        curves={"network": network.curve},
+        part="test" if tested else "validation",
+        calibration=reliability(confidence.numpy(), (guesses == truth).numpy()),
+        by_degree=by_degree(degrees[nodes.numpy()], right),
+        confusion=confusion(truth.numpy(), guesses.numpy(), names) if len(nodes) else None,
+    )
 
 
 def _train_network(job: Job, graph: Graph, labels: Labels, recipe: _Recipe) -> GraphClassifier:

@@ -1,9 +1,12 @@
 """The small network that turns a candidate's signals into its score."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from socialgnn.models.trainer import Learner
 from socialgnn.tasks.links.candidates import Candidates
@@ -39,17 +42,36 @@ class Ranker(nn.Module):
         return scores
 
 
+@dataclass(frozen=True)
 class Lists:
     """The candidate lists that hold a held-out partner, padded to one length for training."""
 
-    def __init__(self, candidates: Candidates, held_out: HeldOut) -> None:
+    signals: Tensor
+    absent: Tensor
+    votes: Tensor
+
+    @classmethod
+    def of(cls, candidates: Candidates, held_out: HeldOut) -> Self:
         hits = held_out.hits(candidates.targets)
         useful = hits.any(dim=1)
         rows = candidates.present.flatten().cumsum(0).view_as(hits) - 1
-        self.signals = candidates.signals[rows[useful].clamp(min=0)]
-        self.absent = ~candidates.present[useful]
-        # Recall is a mean over sources, so a source's partners share one vote between them.
-        self.votes = (hits / torch.from_numpy(held_out.partners)[:, None])[useful]
+        return cls(
+            candidates.signals[rows[useful].clamp(min=0)],
+            ~candidates.present[useful],
+            # Recall is a mean over sources, so a source's partners share one vote between them.
+            (hits / torch.from_numpy(held_out.partners)[:, None])[useful],
+        )
+
+    @classmethod
+    def joined(cls, several: Iterable[Self]) -> Self:
+        parts = list(several)
+        length = max(each.votes.shape[1] for each in parts)
+        padded = [(each, (0, length - each.votes.shape[1])) for each in parts]
+        return cls(
+            torch.cat([pad(each.signals, (0, 0, *more)) for each, more in padded]),
+            torch.cat([pad(each.absent, more, value=True) for each, more in padded]),
+            torch.cat([pad(each.votes, more) for each, more in padded]),
+        )
 
     def __len__(self) -> int:
         return len(self.votes)
@@ -68,7 +90,8 @@ class RankerLearner(Learner):
         self.training_lists = training
         self.validation_lists = validation or training
         self.ranker = Ranker(training.signals.shape[-1])
-        signals = training.signals[:1000][~training.absent[:1000]]
+        sample = slice(None, None, len(training) // 1000 + 1)
+        signals = training.signals[sample][~training.absent[sample]]
         self.ranker.centre.copy_(signals.mean(dim=0))
         self.ranker.spread.copy_(signals.std(dim=0, correction=0).clamp(min=0.05))
 

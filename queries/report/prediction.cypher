@@ -1,0 +1,3 @@
+// The predicted class of one node
+MATCH (n:@label {@key: @value})
+RETURN n.@name AS prediction
