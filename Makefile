@@ -6,17 +6,17 @@ SOURCES := $(sort $(shell find pipeline flows queries -type f -not -path '*/__py
 LINKED := $(VENV)/.linked-$(firstword $(shell echo $(SOURCES) | cksum))
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install demo test test-neo4j-2026 test-faults lint constraints
+.PHONY: install demo test test-neo4j-2026 test-faults lint browser constraints
 
 install: $(LINKED)
 
 demo: install
 	$(BIN)/socialgnn demo
 
-test: lint
+test: lint browser
 	$(PYTEST)
 
-test-neo4j-2026: install
+test-neo4j-2026: install browser
 	$(PYTEST) --neo4j 2026.08.1 --cypher 5
 	$(PYTEST) --neo4j 2026.08.1 --cypher 25
 
@@ -28,6 +28,12 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The Chromium on the PATH, or else Debian's where we may install it, or else Playwright's.
+browser: install
+	command -v chromium \
+		|| (apt-get update -qq && apt-get install -qq --no-install-recommends chromium) \
+		|| $(BIN)/playwright install chromium
 
 constraints: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --extra dev \

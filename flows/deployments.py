@@ -6,6 +6,7 @@ from typing import Any, cast
 from uuid import UUID
 
 from prefect import Flow, get_client
+from prefect.client.schemas.actions import DeploymentUpdate
 from prefect.client.schemas.filters import (
     DeploymentFilter,
     DeploymentFilterId,
@@ -22,6 +23,7 @@ from prefect.types.entrypoint import EntrypointType
 from socialgnn.errors import InputError, suggest
 from socialgnn.flows import jobs
 from socialgnn.flows.execution import PASSWORD_BLOCK
+from socialgnn.flows.form import SCHEDULING, form
 from socialgnn.job import Job
 
 # Which database is meant, so that a worker never falls back on an embedded one. None is secret.
@@ -29,7 +31,7 @@ _HANDED_ON = ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_DATABASE", PASSWORD_BLOCK)
 
 
 def deployments(job: Job, pool: str | None = None) -> Iterator[RunnerDeployment]:
-    settings = job.model_dump(mode="json", exclude_none=True)
+    settings = job.model_dump(mode="json", exclude_none=True, exclude=SCHEDULING)
     environment = {name: os.environ[name] for name in _HANDED_ON if name in os.environ}
     plans: list[tuple[Flow[..., Any], str, str | None, object]] = [
         (jobs.run, job.name, job.schedule, settings),
@@ -62,14 +64,17 @@ def deploy(job: Job, pool: str) -> list[str]:
             raise InputError(f'Prefect has no work pool "{pool}". {known}') from None
     names = []
     for deployment in deployments(job, pool):
-        update_overdue(cast(UUID, deployment.apply()), deployment)
+        complete(cast(UUID, deployment.apply()), deployment)
         names.append(deployment.full_name)
     return names
 
 
-def update_overdue(identity: UUID, deployment: RunnerDeployment) -> None:
-    """Prefect renews only future runs. The catch-up run must not have yesterday's settings."""
+def complete(identity: UUID, deployment: RunnerDeployment) -> None:
+    """What applying a deployment leaves undone."""
     with get_client(sync_client=True) as client:
+        schema = form(client.read_deployment(identity).parameter_openapi_schema or {})
+        client.update_deployment(identity, DeploymentUpdate(parameter_openapi_schema=schema))
+        # Prefect renews only future runs. The catch-up run must not have yesterday's settings.
         for run in runs_of([identity], StateType.SCHEDULED):
             if run.auto_scheduled and deployment.schedules:
                 client.update_flow_run(run.id, parameters=deployment.parameters)

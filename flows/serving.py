@@ -15,8 +15,9 @@ from prefect.runner import Runner
 
 from socialgnn.errors import ServerError, SocialGnnError, UnavailableError
 from socialgnn.flows import terminal, tickets
-from socialgnn.flows.deployments import deployments, runs_of, update_overdue
+from socialgnn.flows.deployments import complete, deployments, runs_of
 from socialgnn.flows.execution import database
+from socialgnn.folders import home
 from socialgnn.job import Job
 from socialgnn.progress import say
 from socialgnn.runs.publishing import recover
@@ -55,7 +56,7 @@ async def _serve(jobs: Sequence[Job], where: str) -> None:
     for job in jobs:
         for deployment in deployments(job):
             served.append(await runner.aadd_deployment(deployment))
-            await asyncio.to_thread(update_overdue, served[-1], deployment)
+            await asyncio.to_thread(complete, served[-1], deployment)
     terminal.table([_schedules(job) for job in jobs])
     for line in [where, "Serving until Ctrl-C."]:
         terminal.line(line)
@@ -64,6 +65,10 @@ async def _serve(jobs: Sequence[Job], where: str) -> None:
     while not running.done():
         await asyncio.to_thread(_tidy, jobs, served)
         await asyncio.wait([running], timeout=_TIDY_SECONDS)
+        if runner.last_polled:
+            # For health checks, which then need no port.
+            (home() / "last_poll").touch()
+            os.utime(home() / "last_poll", (runner.last_polled.timestamp(),) * 2)
     await asyncio.to_thread(_tidy, jobs, served)
     with suppress(asyncio.CancelledError):
         await running

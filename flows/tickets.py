@@ -60,8 +60,11 @@ def declare_dead(client: SyncPrefectClient, run: FlowRun) -> None:
     if not run.state.is_final():
         ending = Cancelled if run.state.is_cancelling() else Crashed
         client.set_flow_run_state(run.id, ending(message="Its process is gone."), force=True)
+    elif run.state.is_completed() or run.state.is_failed():
+        # It ended in order, and the server may still be recording its tasks.
+        return
     for each in tasks_of(client, run.id):
-        if each.state and not each.state.is_final() and not run.state.is_completed():
+        if each.state and not each.state.is_final():
             client.set_task_run_state(each.id, Crashed(message="Its process is gone."), force=True)
 
 

@@ -78,6 +78,8 @@ class Relationships(Settings):
 class LinkPrediction(Settings):
     """Suggest new relationships for every node."""
 
+    model_config = ConfigDict(title="Suggest links")
+
     kind: Literal["link_prediction"] = "link_prediction"
     type: Name | None = Field(default=None, description="The relationship type to predict.")
     top_k: int = Field(default=10, ge=1, le=1000, description="Suggestions for each node.")
@@ -85,6 +87,8 @@ class LinkPrediction(Settings):
 
 class NodeClassification(Settings):
     """Predict a class for every node."""
+
+    model_config = ConfigDict(title="Classify nodes")
 
     kind: Literal["node_classification"] = "node_classification"
     label: Name | None = Field(default=None, description="The label of the nodes to classify.")

@@ -3,6 +3,7 @@
 import re
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+_PROPER = {"gcn": "GCN", "graphsage": "GraphSAGE", "adamic_adar": "Adamic-Adar"}
 
 
 def plain(text: str) -> str:
@@ -18,4 +19,4 @@ def cell(value: object, digits: int | None = 3) -> str:
 
 def words(name: str) -> str:
     """One of our own names, such as `new_links`. Those with a colon end in a user's."""
-    return name if ":" in name else name.replace("_", " ")
+    return name if ":" in name else _PROPER.get(name, name.replace("_", " "))

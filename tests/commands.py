@@ -1,11 +1,15 @@
 """Running the real command in a process of its own."""
 
+import os
+import signal
+import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
+import psutil
 
 COMMAND = str(Path(sys.executable).with_name("socialgnn"))
 JOB = """
@@ -32,23 +36,57 @@ def job_file(folder, text=JOB, name="friends.toml"):
     return folder / name
 
 
-def wait_for(condition, seconds=120):
+def processes_in(home):
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.cwd().startswith(str(home)) and process.status() != psutil.STATUS_ZOMBIE:
+                found.append(process)
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=120, pause=0.01):
     deadline = time.monotonic() + seconds
     while not (answer := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+        time.sleep(pause)
     return answer
 
 
-def ask_prefect(server, path, **body):
-    login = "admin", server.password
-    answer = httpx.post(f"{server.url}/api/{path}", json=body, auth=login, trust_env=False)
-    return answer.raise_for_status().json()
+@contextmanager
+def background(*arguments, log, **options):
+    """A program whose output goes to the file `log`. Nothing that it starts outlives the block."""
+    with log.open("w") as output:
+        process = psutil.Popen(
+            [*map(str, arguments)], stdout=output, stderr=output, start_new_session=True, **options
+        )
+    try:
+        yield process
+    finally:
+        with suppress(psutil.Error):
+            process.terminate()
+            process.wait(60)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        print(log.read_text())
 
 
-def prefect_runs(server, of=None):
-    """Flow runs, the latest first, or else the task runs of one, in order."""
-    if of is None:
-        return ask_prefect(server, "flow_runs/filter", sort="START_TIME_DESC")
-    chosen = {"id": {"any_": [of["id"]]}}
-    return ask_prefect(server, "task_runs/filter", flow_runs=chosen, sort="EXPECTED_START_TIME_ASC")
+def await_text(process, log, text):
+    def printed():
+        assert process.poll() is None
+        return text in log.read_text()
+
+    wait_for(printed)
+
+
+@contextmanager
+def serving(folder, *jobs):
+    log = folder / "serve.log"
+    with background(COMMAND, "serve", *jobs, log=log, cwd=folder) as process:
+        await_text(process, log, "Serving until")
+        yield process

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -11,6 +13,8 @@ from socialgnn.flows.servers import ignore_the_environment
 from socialgnn.queries import escaped
 from socialgnn.servers.neo4j_server import VERSION, EmbeddedNeo4j
 from socialgnn.servers.prefect_server import EmbeddedPrefect
+from tests.commands import free_port
+from tests.prefect_api import PrefectApi
 
 # Graphs are tiny and servers short-lived: more threads, or Java's best compiler, only cost time.
 os.environ.update(OMP_NUM_THREADS="1", JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1")
@@ -62,7 +66,31 @@ def with_prefect(prefect_server, monkeypatch):
     """Commands use the suite's Prefect server."""
     for name, value in prefect_server.client_settings.items():
         monkeypatch.setenv(name, value)
-    return prefect_server
+    api = PrefectApi(prefect_server.url, prefect_server.password)
+    yield api
+    for deployment in api.post("deployments/filter"):
+        api.request("DELETE", f"deployments/{deployment['id']}")
+
+
+@pytest.fixture
+def closed_port():
+    return free_port()
+
+
+@pytest.fixture
+def page():
+    """A page in a real Chromium. `page.faults` lists its errors. It can reach no other host."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page()
+        page.faults = faults = []
+        page.on("console", lambda each: each.type == "error" and faults.append(each.text))
+        page.on("pageerror", lambda each: faults.append(str(each)))
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda each: each.abort())
+        yield page
+        browser.close()
 
 
 @pytest.fixture

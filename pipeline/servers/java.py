@@ -1,6 +1,5 @@
 """A Java that can run Neo4j: one that is on the machine, or else conda-forge's."""
 
-import asyncio
 import os
 import re
 import shutil
@@ -13,6 +12,7 @@ from filelock import FileLock
 from socialgnn.errors import ServerError
 from socialgnn.folders import downloads
 from socialgnn.progress import progress, say
+from socialgnn.servers import conda
 
 # Every supported Neo4j runs on this one.
 _INSTALLED_RELEASE = 21
@@ -44,7 +44,7 @@ def install_java(prefix: Path) -> Path:
             shutil.rmtree(prefix, ignore_errors=True)
             try:
                 with progress("Installing Java", None):
-                    asyncio.run(_install(prefix))
+                    conda.install(prefix, f"openjdk {_INSTALLED_RELEASE}.*")
             # rattler's errors share no base class.
             except Exception as error:
                 raise ServerError(
@@ -53,14 +53,3 @@ def install_java(prefix: Path) -> Path:
                 ) from error
             finished.touch()
     return prefix / "lib/jvm/bin/java"
-
-
-async def _install(prefix: Path) -> None:
-    import rattler
-
-    records = await rattler.solve(
-        ["conda-forge"],
-        [f"openjdk {_INSTALLED_RELEASE}.*"],
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    await rattler.install(records, prefix, execute_link_scripts=False, show_progress=False)

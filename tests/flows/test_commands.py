@@ -1,7 +1,6 @@
 """The command, in a process of its own, against a real Neo4j and a real Prefect server."""
 
 import json
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -10,11 +9,11 @@ import pytest
 
 import socialgnn
 from socialgnn.flows.cli import main
-from tests.commands import JOB, command, job_file, prefect_runs
+from tests.commands import JOB, command, job_file
 from tests.networks import job, planted, put
 from tests.stored import assert_one_whole_run, snapshot
 
-STAGES = ["extract", "build", "train", "predict", "gate", "save", "publish"]
+STAGES = ["extract", "build", "train", "predict", "gate", "save", "publish", "report"]
 
 
 def test_a_job_goes_from_files_to_results_and_is_forgotten(db, with_prefect, tmp_path):
@@ -44,10 +43,10 @@ def test_a_job_goes_from_files_to_results_and_is_forgotten(db, with_prefect, tmp
     assert answer["baselines"]["popularity"]["recall@5"] < answer["metrics"]["recall@5"]
     assert Path(answer["report"]).is_file()
     assert f"Using Neo4j at {db.address}" in ran.stderr
-    flow_run = prefect_runs(with_prefect)[0]
+    flow_run = with_prefect.runs()[0]
     assert flow_run["state_name"] == "Completed"
-    tasks = prefect_runs(with_prefect, of=flow_run)
-    assert [each["name"].split("-")[0] for each in tasks] == list(answer["seconds"])
+    tasks = with_prefect.tasks(flow_run)
+    assert [each["name"] for each in tasks] == list(answer["seconds"])
     assert set(STAGES) <= set(answer["seconds"])
     assert {each["state_name"] for each in tasks} == {"Completed"}
 
@@ -61,13 +60,6 @@ def test_a_job_goes_from_files_to_results_and_is_forgotten(db, with_prefect, tmp
     assert_one_whole_run(db, job())
     assert socialgnn_("forget", "friends.toml", input="y\n").returncode == 0
     assert set(snapshot(db)[0]) < set(before[0])
-
-
-@pytest.fixture
-def closed_port():
-    with socket.socket() as holder:
-        holder.bind(("127.0.0.1", 0))
-        yield holder.getsockname()[1]
 
 
 @pytest.mark.parametrize(

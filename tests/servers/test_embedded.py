@@ -4,25 +4,14 @@ import os
 import stat
 import subprocess
 import sys
-from contextlib import suppress
 from ipaddress import ip_address
 
 import httpx
-import psutil
 import pytest
 
 from socialgnn import Address, DatabaseError
 from socialgnn.database.connection import Database
-from tests.commands import command, wait_for
-
-
-def processes_in(home):
-    found = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if process.cwd().startswith(str(home)) and process.status() != psutil.STATUS_ZOMBIE:
-                found.append(process)
-    return found
+from tests.commands import command, processes_in, wait_for
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@ from socialgnn.runs.report.canvas import BLUE, GREY, ORANGE, short
 from socialgnn.runs.report.content import Evidence
 from socialgnn.text import words
 
+_FEWEST_IN_BAR = 10
+
 
 def curve(trained: str, axes: Axes, evidence: Evidence) -> str | None:
     checks = evidence.diagnostics.curves.get(trained)
@@ -59,13 +61,17 @@ def calibration(axes: Axes, evidence: Evidence) -> str | None:
 
 def by_degree(axes: Axes, evidence: Evidence) -> str | None:
     bands = evidence.diagnostics.by_degree
+    # A bar for a handful of nodes would be noise, and the tallest.
+    bands = [each for each in bands if each.count >= _FEWEST_IN_BAR] or bands
     if not bands:
         return None
     places, names = np.arange(len(bands)), list(bands[0].scores)
     for name, shift, colour in zip(names, (-0.2, 0.2), (BLUE, GREY), strict=False):
         scores = [each.scores[name] for each in bands]
         axes.bar(places + shift, scores, 0.4, color=colour, label=words(name))
-    spans = [f"{each.least}+" if each.most > each.least else f"{each.least}" for each in bands]
+    spans = [
+        f"{each.least}-{each.most}" if each.most > each.least else f"{each.least}" for each in bands
+    ]
     axes.set_xticks(
         places, [f"{span}\n({each.count:,})" for span, each in zip(spans, bands, strict=True)]
     )

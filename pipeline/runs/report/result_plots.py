@@ -65,6 +65,7 @@ def neighbourhood(axes: Axes, evidence: Evidence) -> str | None:
         node: (np.cos(angle), np.sin(angle)) for node, angle in zip(ring, angles, strict=True)
     }
     among = pairs[np.isin(pairs, list(place)).all(axis=1)].tolist()
+    among = [(a, b) for a, b in among if not (centre in (a, b) and suggested.keys() & {a, b})]
     for own, colour in ((False, "#d5d9df"), (True, "#5b6470")):
         lines = [[place[a], place[b]] for a, b in among if (centre in (a, b)) == own]
         axes.add_collection(LineCollection(lines, colors=colour, linewidths=0.9, zorder=1))

@@ -64,7 +64,7 @@ def _scores(evidence: Evidence) -> Rows:
 
 
 def _data(evidence: Evidence) -> Rows:
-    return [{"what": name, "is": value} for name, value in _facts(evidence)]
+    return [{"item": name, "value": value} for name, value in _facts(evidence)]
 
 
 def _facts(evidence: Evidence) -> Iterator[tuple[str, str]]:
@@ -72,7 +72,7 @@ def _facts(evidence: Evidence) -> Iterator[tuple[str, str]]:
     for label, table in graph.nodes.items():
         yield label, f"{len(table):,} nodes"
         for name, encoding in graph.encodings[label].items():
-            yield f"{label}.{name}", f"{encoding.kind}, set on {table[name].notna().mean():.0%}"
+            yield f"{label}.{name}", f"{encoding.kind}, known for {table[name].notna().mean():.0%}"
     for (_, kind, _), links in graph.links.items():
         way = "directed" if links.directed else "undirected"
         yield kind, f"{len(links.event_pair):,} relationships in {len(links):,} {way} pairs"
@@ -104,4 +104,4 @@ def _since(evidence: Evidence) -> Rows:
     outcome = evidence.outcome
     figures = {words(name): value for name, value in outcome.grades.items()}
     figures |= {f"drift in {name}": value for name, value in outcome.drift.items()}
-    return [{"what": name, "is": f"{round(value, 3):,g}"} for name, value in figures.items()]
+    return [{"item": name, "value": f"{round(value, 3):,g}"} for name, value in figures.items()]
