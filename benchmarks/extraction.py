@@ -1,4 +1,4 @@
-"""Extraction beside the usual way of one record for each relationship, on one server."""
+"""Extraction beside the usual way of one record for each row, on one server."""
 
 import argparse
 import statistics
@@ -10,14 +10,21 @@ import neo4j
 
 import socialgnn
 from benchmarks.harness import servers
+from socialgnn.database.connection import Database
 from socialgnn.database.extract import extract
 
-JOB = socialgnn.Job(
-    name="speed",
-    nodes=[socialgnn.Nodes(label="User", key="id")],
-    relationships=[socialgnn.Relationships(type="KNOWS", directed=True)],
-    task=socialgnn.LinkPrediction(),
-)
+PROPERTIES = {
+    "age": "18 + n.id % 60",
+    "score": "sin(n.id)",
+    "visits": "n.id * 7919 % 10007",
+    "active": "n.id % 3 = 0",
+    "city": "'city ' + n.id % 500",
+    "plan": "CASE WHEN n.id % 10 > 0 THEN ['free', 'paid'][n.id % 2] END",
+    "name": "'person ' + n.id",
+    "tags": "[each IN range(0, n.id % 4) | (n.id + each) % 100]",
+    "joined": "datetime({epochSeconds: 1600000000 + n.id})",
+    "born": "date('1960-01-01') + duration({days: n.id % 15000})",
+}
 
 
 def median_seconds(work: Callable[[], int]) -> tuple[int, float]:
@@ -42,22 +49,39 @@ def main() -> None:
             nodes=folder / "nodes.csv", edges=folder / "edges.csv", label="User", type="KNOWS"
         )
         print(f"load: {time.perf_counter() - start:.1f} s")
-        address = database.address
-        login = address.username, address.password
-        with neo4j.GraphDatabase.driver(address.uri, auth=login, telemetry_disabled=True) as driver:
+        values = ", ".join(f"n.{name} = {each}" for name, each in PROPERTIES.items())
+        database.write(f"MATCH (n:User) SET {values}")
+        for features in ([], list(PROPERTIES)):
+            compare(database, features)
 
-            def by_record() -> int:
-                with driver.session() as session:
-                    session.run("MATCH (n:User) RETURN n.id").to_df()
-                    links = "MATCH (a:User)-[:KNOWS]->(b:User) RETURN a.id, b.id"
-                    return len(session.run(links).to_df())
 
-            usual_rows, usual = median_seconds(by_record)
-        rows, ours = median_seconds(
-            lambda: len(extract(database, JOB).relationships["User", "KNOWS", "User"])
-        )
-    print(f"a record each: {usual_rows:,} relationships in {usual:.2f} s")
-    print(f"socialgnn: {rows:,} relationships in {ours:.2f} s, {usual / ours:.1f} times as fast")
+def compare(database: Database, features: list[str]) -> None:
+    job = socialgnn.Job(
+        name="speed",
+        nodes=[socialgnn.Nodes(label="User", key="id", features=features)],
+        relationships=[socialgnn.Relationships(type="KNOWS", directed=True)],
+        task=socialgnn.LinkPrediction(),
+    )
+    address = database.address
+    login = address.username, address.password
+    nodes = f"MATCH (n:User) RETURN {', '.join(f'n.{each}' for each in ['id', *features])}"
+    with neo4j.GraphDatabase.driver(address.uri, auth=login, telemetry_disabled=True) as driver:
+
+        def by_record() -> int:
+            with driver.session() as session:
+                session.run(nodes).to_df()
+                return len(
+                    session.run("MATCH (a:User)-[:KNOWS]->(b:User) RETURN a.id, b.id").to_df()
+                )
+
+        usual_rows, usual = median_seconds(by_record)
+    rows, ours = median_seconds(lambda: len(extract(database, job).relationships[job.predicted]))
+    assert rows == usual_rows
+    print(
+        f"{rows:,} relationships, {len(features)} properties a node: a record each {usual:.2f} s, "
+        f"socialgnn {ours:.2f} s, {usual / ours:.1f} times as fast",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":

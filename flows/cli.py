@@ -5,6 +5,7 @@ import signal
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib.metadata import version
 
 from socialgnn.errors import SocialGnnError
 from socialgnn.flows import commands
@@ -38,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         console.print(plain(f"Error: {error}. Check the disk, and SOCIALGNN_HOME."))
         return 1
     except KeyboardInterrupt:
-        console.print("Interrupted. The job's next command finishes any publishing that was cut.")
+        console.print("Interrupted.")
         return INTERRUPTED
     return status
 
@@ -50,6 +51,7 @@ def _parser() -> ArgumentParser:
         epilog="Set NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD to use your own Neo4j; else an "
         "embedded one is used. Exit status: 0 done, 1 failed, 2 bad job or input, 3 held back.",
     )
+    parser.add_argument("--version", action="version", version=version("socialgnn"))
     group = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def add(name: str, command: Callable[..., int], about: str, *flags: str) -> ArgumentParser:
@@ -69,19 +71,9 @@ def _parser() -> ArgumentParser:
         add(name, partial(commands.flow, name), about, "JOB", "--json", *flags)
 
     add("demo", commands.demo, "run both main jobs on a generated network")
-    load = add("load", commands.load, "put CSV files of nodes and edges into Neo4j")
-    load.add_argument("--nodes", metavar="FILE", help="a row for each node, with its key")
-    load.add_argument("--edges", metavar="FILE", help="a row for each edge: source and target")
-    load.add_argument("--label", required=True, help="the nodes' label")
-    load.add_argument("--type", help="the relationships' type")
-    load.add_argument("--key", default="id", help="the key's column and property (default: id)")
-    _add_pairs(
-        load,
-        "--column",
-        "columns",
-        "NAME=TYPE",
-        "integer, float, boolean, date, datetime, text or list",
-    )
+    _describe_load(add("load", commands.load, "put CSV or Parquet files into Neo4j"))
+    add("init", commands.init, "draft a job file from what the database holds", "JOB")
+    add("check", commands.check, "show what a run would read", "JOB", "--json")
     add_flow("run", "train, predict and publish", "--dry-run", "--retrain", "--force")
     add_flow("score", "predict and publish with the live model", "--dry-run", "--force")
     add("serve", commands.serve, "run jobs on their schedules and from Prefect's UI", "JOB...")
@@ -90,6 +82,10 @@ def _parser() -> ArgumentParser:
     history = add("history", commands.history, "list a job's runs", "JOB", "--json")
     history.add_argument("--most", type=_count, default=20, help="how many (default: 20)")
     add_flow("rollback", "publish the previous run's results again")
+    export = add("export", commands.export, "write a run's results to files", "JOB", "--replace")
+    export.add_argument("folder", metavar="FOLDER", help="where to put them")
+    export.add_argument("--run", metavar="ID", help="another run than the live one")
+    export.add_argument("--format", choices=["parquet", "csv"], default="parquet")
     add("forget", commands.forget, "remove all that a job wrote", "JOB", "--yes")
     query = add("query", commands.query, "run a Cypher statement", "--json", "--write")
     query.add_argument("statement", metavar="CYPHER")
@@ -104,9 +100,36 @@ _FLAGS = {
     "--dry-run": "write nothing to Neo4j",
     "--retrain": "train although nothing has changed",
     "--force": "go ahead although nothing has changed, and whatever the gate says",
+    "--replace": "overwrite files of the same names",
     "--yes": "do not ask",
     "--write": "let the statement change the database",
 }
+
+
+def _describe_load(load: ArgumentParser) -> None:
+    load.add_argument("paths", metavar="PATH", nargs="*", help="files or folders, of either kind")
+    for flag, about in {"--nodes": "a row for each node", "--edges": "a row for each edge"}.items():
+        load.add_argument(flag, metavar="FILE", action="append", default=[], help=about)
+    for flag, (value, about) in {
+        "--label": ("LABEL", "the nodes' label (default: from the file's name)"),
+        "--type": ("TYPE", "the relationships' type (default: from the file's name)"),
+        "--key": ("COLUMN", "the nodes' key, and its property (default: id)"),
+        "--source": ("COLUMN", "where each edge starts"),
+        "--target": ("COLUMN", "where each edge ends"),
+        "--source-label": ("LABEL", "of the nodes where edges start"),
+        "--target-label": ("LABEL", "of the nodes where edges end"),
+        "--label-column": ("COLUMN", "holds each node's labels, joined by ;"),
+        "--type-column": ("COLUMN", "holds each edge's type"),
+    }.items():
+        load.add_argument(flag, metavar=value, help=about)
+    load.add_argument(
+        "--header",
+        metavar="A,B,C",
+        type=lambda text: [each.strip() for each in text.split(",")],
+        help="the columns of files that have no header",
+    )
+    types = "integer, float, boolean, date, datetime, day-first, month-first, text or list"
+    _add_pairs(load, "--column", "columns", "NAME=TYPE", types)
 
 
 def _add_pairs(parser: ArgumentParser, flag: str, dest: str, form: str, about: str) -> None:

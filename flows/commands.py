@@ -4,6 +4,8 @@ import json
 import sys
 from typing import Any
 
+from pydantic_core import to_json
+
 from socialgnn import api
 from socialgnn.address import Address
 from socialgnn.errors import InputError
@@ -11,6 +13,7 @@ from socialgnn.flows import terminal
 from socialgnn.job import Job
 from socialgnn.job_file import read_job
 from socialgnn.progress import console, say
+from socialgnn.text import words
 
 HELD_BACK = 3
 
@@ -85,8 +88,6 @@ def _usable_jobs(files: list[str]) -> list[Job]:
 def history(job: str, most: int, as_json: bool) -> int:
     runs = api.history(job, most=most)
     if as_json:
-        from pydantic_core import to_json
-
         print(to_json(runs).decode())
     else:
         terminal.show_history(runs)
@@ -106,8 +107,31 @@ def forget(job: str, yes: bool) -> int:
     return 0
 
 
-def load(columns: list[tuple[str, Any]], **options: Any) -> int:
-    loaded = api.load(columns=dict(columns), **options)
+def init(job: str) -> int:
+    drafted = api.init(job)
+    types = {each.type for each in drafted.relationships}
+    terminal.line(f"Wrote {job}: {words(drafted.task.kind)} for {drafted.label}.")
+    terminal.line(f"It reads {', '.join(drafted.labels)}, and {', '.join(sorted(types))}.")
+    return 0
+
+
+def check(job: str, as_json: bool) -> int:
+    checkup = api.check(job)
+    if as_json:
+        print(checkup.model_dump_json())
+    else:
+        terminal.show_checkup(checkup)
+    return 0
+
+
+def export(**options: Any) -> int:
+    for path in api.export(**options):
+        terminal.line(f"Wrote {path}")
+    return 0
+
+
+def load(paths: list[str], columns: list[tuple[str, Any]], **options: Any) -> int:
+    loaded = api.load(*paths, columns=dict(columns), **options)
     terminal.line(f"Created {loaded.nodes:,} nodes and {loaded.relationships:,} relationships.")
     return 0
 
@@ -115,7 +139,7 @@ def load(columns: list[tuple[str, Any]], **options: Any) -> int:
 def query(statement: str, parameters: list[tuple[str, str]], write: bool, as_json: bool) -> int:
     rows = api.query(statement, {name: _value(text) for name, text in parameters}, write=write)
     if as_json:
-        print(json.dumps(rows, default=str))
+        print(to_json(rows, inf_nan_mode="null", bytes_mode="hex", fallback=str).decode())
     else:
         terminal.table(rows, digits=None)
     return 0

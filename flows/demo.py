@@ -25,19 +25,20 @@ def demo() -> int:
         from socialgnn.flows.launching import launch
 
         network = demo_network()
+        (people,) = network.nodes
         with connect() as database:
-            say(f"Loading {len(network.keys):,} generated people and who they follow.")
-            load(database, network, "DemoUser", "FOLLOWS", "id")
+            say(f"Loading {len(people.keys):,} generated people and who they follow.")
+            load(database, network)
             for path in JOB_FILES:
                 terminal.line()
                 terminal.show_outcome(launch(servers, "run", read_job(path), force=True))
             # Someone whose segment is unknown, so that the prediction is news.
-            person = network.node_columns["segment"].index(None)
+            person = people.columns["segment"].index(None)
             for example, question in _QUESTIONS.items():
                 terminal.line()
-                terminal.line(question.format(name=network.node_columns["name"][person]))
+                terminal.line(question.format(name=people.columns["name"][person]))
                 terminal.table(database.read(cypher(f"examples/{example}"), id=person))
     terminal.line()
     terminal.line('Ask your own: socialgnn query "MATCH (n:DemoUser) RETURN n.name LIMIT 5"')
-    terminal.line(f"The two job files are in {JOB_FILES[0].parent}.")
+    terminal.line("Draft a job of your own for this network: socialgnn init mine.toml")
     return 0

@@ -99,7 +99,12 @@ def _attempt(job: str, work: Work) -> Outcome:
             if not isinstance(stop, Exception):
                 # Cancelled or interrupted, perhaps in mid-sentence: hence a connection of its own.
                 with suppress(SocialGnnError), Database(opened.address) as fresh:
-                    recover(fresh, job)
+                    live = recover(fresh, job).live_run
+                    say(
+                        f"Stopped. The live results are whole, and of {live}."
+                        if live
+                        else "Stopped. Nothing was published."
+                    )
             raise
 
 

@@ -9,7 +9,14 @@ Schema = dict[str, Any]
 SCHEDULING = {"schedule", "score_schedule", "timezone"}
 """Settings of a job that mean nothing for one run."""
 
-_CHOICES = {"string": "A name", "boolean": "On or off", "array": "A list", "object": "A table"}
+_CHOICES = {
+    "string": "Text",
+    "boolean": "On or off",
+    "array": "A list",
+    "object": "A table",
+    "integer": "A number",
+    "number": "A number",
+}
 
 
 def form(parameters: Schema) -> Schema:
@@ -30,9 +37,16 @@ def _field(name: str, field: Schema) -> Schema:
     if isinstance(field.get("const"), str):
         field["enum"] = [field["const"]]
     if "anyOf" not in field:
-        return field
+        return _editable(field)
     # An empty box says "unset" better than a switch between str and None does.
     choices = [each for each in field.pop("anyOf") if each["type"] != "null"]
     if len(choices) == 1:
         return {k: v for k, v in (choices[0] | field).items() if v is not None}
-    return field | {"anyOf": [each | {"title": _CHOICES[each["type"]]} for each in choices]}
+    return field | {
+        "anyOf": [_editable(each) | {"title": _CHOICES[each["type"]]} for each in choices]
+    }
+
+
+def _editable(field: Schema) -> Schema:
+    """The UI has a JSON box for a free table, and draws nothing for one of typed values."""
+    return {k: v for k, v in field.items() if k not in ("additionalProperties", "propertyNames")}

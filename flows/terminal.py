@@ -13,6 +13,7 @@ from rich.text import Text
 from socialgnn.text import cell, plain, words
 
 if TYPE_CHECKING:
+    from socialgnn.runs.checkup import Checkup
     from socialgnn.runs.history import PastRun
     from socialgnn.runs.record import Outcome
 
@@ -33,7 +34,7 @@ def table(rows: Sequence[Mapping[str, object]], digits: int | None = 3) -> None:
         return print("\n".join("\t".join(row) for row in [header, *cells]))
     drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in header:
-        drawn.add_column(Text(name), overflow="fold")
+        drawn.add_column(Text(name), overflow="fold", no_wrap=name == "run")
     for row in cells:
         drawn.add_row(*map(Text, row))
     return _out.print(drawn)
@@ -47,11 +48,12 @@ def show_outcome(outcome: Outcome) -> None:
         line("If that is expected, publish with --force.")
     if outcome.metrics:
         scores = {outcome.predictor: outcome.metrics} | outcome.baselines
-        table([{"on test data": name, **each} for name, each in scores.items()])
+        title = "on test data" if "train" in outcome.seconds else "when it was trained"
+        table([{title: name, **each} for name, each in scores.items()])
     written = {words(name): count for name, count in vars(outcome.written).items() if count}
     facts = {
         "Written": [f"{count:,} {name}" for name, count in written.items()],
-        "The live results since": _figures(outcome.grades),
+        "Since the live results": _figures(outcome.grades),
         "Drift": _figures(outcome.drift),
         "Seconds": [f"{name} {each:.1f}" for name, each in outcome.seconds.items()],
     }
@@ -64,6 +66,12 @@ def show_outcome(outcome: Outcome) -> None:
         line(f"Report: {outcome.report}")
 
 
+def show_checkup(checkup: Checkup) -> None:
+    table([{"item": name, "value": value} for name, value in checkup.facts.items()])
+    for warning in checkup.warnings:
+        line(f"Note: {warning}")
+
+
 def show_history(runs: Sequence[PastRun]) -> None:
     if not runs:
         return line("The job has no runs in this database.")
@@ -74,7 +82,7 @@ def show_history(runs: Sequence[PastRun]) -> None:
         rows.append(
             {
                 "run": record.id,
-                "status": past.role or record.findings.status,
+                "status": past.role or record.findings.status.replace("published", "replaced"),
                 "predictor": record.evaluation.predictor,
                 "nodes": record.reading.nodes,
                 "metric": metric,

@@ -6,19 +6,32 @@ outcome = socialgnn.run("friends.toml")
 """
 
 from socialgnn.address import Address
-from socialgnn.api import forget, history, live_predictions, load, query, rollback, run, score
+from socialgnn.api import (
+    check,
+    export,
+    forget,
+    history,
+    init,
+    live_predictions,
+    load,
+    query,
+    rollback,
+    run,
+    score,
+)
 from socialgnn.errors import DatabaseError, InputError, SocialGnnError
-from socialgnn.job import (
+from socialgnn.job import Job
+from socialgnn.job_file import read_job
+from socialgnn.settings import (
     Gate,
-    Job,
     LinkPrediction,
     Model,
     NodeClassification,
     Nodes,
     Relationships,
+    Subgraph,
     Write,
 )
-from socialgnn.job_file import read_job
 
 __all__ = [
     "Address",
@@ -32,9 +45,13 @@ __all__ = [
     "Nodes",
     "Relationships",
     "SocialGnnError",
+    "Subgraph",
     "Write",
+    "check",
+    "export",
     "forget",
     "history",
+    "init",
     "live_predictions",
     "load",
     "query",

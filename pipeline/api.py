@@ -6,8 +6,10 @@ else the embedded Neo4j. Each imports what it needs, so that `import socialgnn` 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,8 +22,10 @@ from socialgnn.job_file import read_job
 if TYPE_CHECKING:
     from socialgnn.database.connection import Database
     from socialgnn.database.load import Loaded
-    from socialgnn.files.column_types import ColumnType
+    from socialgnn.files.export import Format
+    from socialgnn.files.sheet import Role
     from socialgnn.predictions import Predictions
+    from socialgnn.runs.checkup import Checkup
     from socialgnn.runs.history import PastRun
     from socialgnn.runs.record import Outcome
 
@@ -80,7 +84,7 @@ def live_predictions(job: Job | FilePath, *, address: Address | None = None) -> 
     with _opened(job, address) as (database, settings):
         from socialgnn.runs import history
 
-        return history.live_predictions(database, settings.name)
+        return history.saved_results(database, settings.name, None).predictions
 
 
 def forget(job: Job | FilePath, *, address: Address | None = None) -> int:
@@ -92,25 +96,79 @@ def forget(job: Job | FilePath, *, address: Address | None = None) -> int:
 
 
 def load(
-    *,
-    nodes: FilePath | None = None,
-    edges: FilePath | None = None,
-    label: str,
-    type: str | None = None,
-    key: str = "id",
-    columns: Mapping[str, ColumnType] | None = None,
+    *paths: FilePath,
+    nodes: FilePath | Sequence[FilePath] = (),
+    edges: FilePath | Sequence[FilePath] = (),
     address: Address | None = None,
+    **options: Any,
 ) -> Loaded:
-    """Load a node file, an edge file or both. `columns` overrides the types that are inferred."""
-    from socialgnn.database.load import load_files
+    """Load files or folders. The header of each of `paths` tells whether it has nodes or edges.
 
-    if not nodes and not edges:
-        raise InputError("There is nothing to load. Give --nodes, --edges or both.")
-    if edges and type is None:
-        raise InputError("Edges need a relationship type. Give --type.")
-    files = (Path(each) if each else None for each in (nodes, edges))
+    `options` are the command's: `label`, `type`, `key`, `source`, `target`, `source_label`,
+    `target_label`, `label_column`, `type_column`, `header` (a list) and `columns` (a mapping).
+    """
+    from socialgnn.database.load import load, stored_key_type
+    from socialgnn.files.layout import Options
+    from socialgnn.files.reading import read_network
+
+    given: dict[Role | None, FilePath | Sequence[FilePath]] = {
+        None: paths,
+        "nodes": nodes,
+        "edges": edges,
+    }
+    files = [
+        (Path(each), role)
+        for role, some in given.items()
+        for each in ([some] if isinstance(some, str | PathLike) else some)
+    ]
+    if not files:
+        raise InputError("There is nothing to load. Give files or a folder.")
     with _connect(address) as database:
-        return load_files(database, *files, label=label, kind=type, key=key, types=columns or {})
+        stored = partial(stored_key_type, database)
+        return load(database, read_network(files, Options(**options), stored))
+
+
+def init(path: FilePath, *, address: Address | None = None) -> Job:
+    """Write a job file for what the database holds. The job is named after the file."""
+    from socialgnn.database.profile import profile
+    from socialgnn.drafting.draft import draft
+
+    file = Path(path)
+    if file.exists() or not file.parent.is_dir():
+        raise InputError(f"{path} exists, or its folder does not. Choose another path.")
+    name = re.sub(r"^[^a-z]+", "", re.sub(r"[^a-z0-9]+", "_", file.stem.lower()))[:64] or "job"
+    with _connect(address) as database:
+        text = draft(name, profile(database))
+    with file.open("x", encoding="utf-8") as opened:
+        opened.write(text)
+    return read_job(file)
+
+
+def check(job: Job | FilePath, *, address: Address | None = None) -> Checkup:
+    """What a run would read, and what about it deserves a look. Nothing is trained or written."""
+    with _opened(job, address) as (database, settings):
+        from socialgnn.runs import workflow
+
+        return workflow.check(database, settings)
+
+
+def export(
+    job: Job | FilePath,
+    folder: FilePath,
+    *,
+    run: str | None = None,
+    format: Format = "parquet",
+    replace: bool = False,
+    address: Address | None = None,
+) -> list[Path]:
+    """Write the live results, or those of the run with this id, to files in `folder`."""
+    with _opened(job, address) as (database, settings):
+        from socialgnn.files.export import export
+        from socialgnn.runs import history
+
+        results = history.saved_results(database, settings.name, run)
+    by_label = results.predictions.by_label(results.reading.job.label)
+    return export(by_label, results.run, Path(folder), format, replace)
 
 
 def query(
@@ -121,6 +179,8 @@ def query(
     address: Address | None = None,
 ) -> list[dict[str, Any]]:
     """The rows of a Cypher statement, which may change the database only if `write` is set."""
+    if not statement.strip():
+        raise InputError("The statement is empty. Give some Cypher.")
     with _connect(address) as database:
         return database.ask(statement, dict(parameters or {}), write=write)
 

@@ -4,7 +4,7 @@ import re
 
 # Strings, quoted names and comments, whose contents are not syntax.
 _OPAQUE = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\n]*|/\*.*?\*/""", re.S)
-_RELATIONSHIP = re.compile(r"\)\s*<?\s*-\s*(?:\[([^\]]*)\]|-)")
+_RELATIONSHIP = re.compile(r"\)\s*<?\s*-\s*(?:\[((?:[^\[\]]|\[[^\]]*\])*)\]\s*-|-)")
 _NAMED_TYPES = re.compile(r"\s*\w*\s*(?::|IS\b)[^!%]+", re.I)
 
 

@@ -4,7 +4,7 @@ import random
 from datetime import UTC, datetime, timedelta
 from itertools import product
 
-from socialgnn.files.network import Network
+from socialgnn.files.network import Columns, EdgeSet, Keyed, Network, NodeSet
 
 _INTERESTS = {
     "makers": ["woodwork", "robots", "printing", "electronics", "sewing"],
@@ -38,35 +38,32 @@ def demo_network(people: int = 2000, seed: int = 0) -> Network:
     handles = list(product(_ADJECTIVES, _ANIMALS, range(10, 11 + people // 100)))
     every_interest = [each for interests in _INTERESTS.values() for each in interests]
     follows = _grow(chance, circle_of, segments)
+    columns: Columns = {
+        "name": ["{}_{}{}".format(*each) for each in chance.sample(handles, people)],
+        "age": [
+            int(chance.triangular(16, 75, 26)) if chance.random() < 0.95 else None for _ in segments
+        ],
+        "city": [
+            circles[each][1] if chance.random() < 0.6 else chance.choice(_CITIES)
+            for each in circle_of
+        ],
+        "interests": [
+            sorted(
+                {
+                    chance.choice(_INTERESTS[each] if chance.random() < 0.4 else every_interest)
+                    for _ in range(3)
+                }
+            )
+            for each in segments
+        ],
+        "segment": [each if chance.random() < _LABELLED else None for each in segments],
+    }
+    user = Keyed("DemoUser", "id")
+    since = [_START + timedelta(minutes=40 * step) for step in range(len(follows))]
+    sources, targets = map(list, zip(*follows, strict=True))
     return Network(
-        keys=list(range(people)),
-        node_columns={
-            "name": ["{}_{}{}".format(*each) for each in chance.sample(handles, people)],
-            "age": [
-                int(chance.triangular(16, 75, 26)) if chance.random() < 0.95 else None
-                for _ in segments
-            ],
-            "city": [
-                circles[each][1] if chance.random() < 0.6 else chance.choice(_CITIES)
-                for each in circle_of
-            ],
-            "interests": [
-                sorted(
-                    {
-                        chance.choice(_INTERESTS[each] if chance.random() < 0.4 else every_interest)
-                        for _ in range(3)
-                    }
-                )
-                for each in segments
-            ],
-            "segment": [each if chance.random() < _LABELLED else None for each in segments],
-        },
-        sources=[source for source, _ in follows],
-        targets=[target for _, target in follows],
-        edge_columns={
-            "since": [_START + timedelta(minutes=40 * step) for step in range(len(follows))]
-        },
-        types={},
+        [NodeSet(user, list(range(people)), columns)],
+        [EdgeSet("FOLLOWS", user, user, sources, targets, {"since": since})],
     )
 
 

@@ -80,15 +80,15 @@ def evaluate(
     predictor, summary = kind, None
     if len(guessing):
         best = max(baselines, key=lambda name: validation[name].mean())
-        if _estimate(validation[best] - validation[kind]).clearly_positive:
+        if estimate(validation[best] - validation[kind]).clearly_positive:
             predictor = kind if named else best
             outcome = f"{kind} stays, as the job names it" if named else "so it is the predictor"
             notes = [*notes, f"The baseline {best} clearly beat {kind} on validation; {outcome}."]
         summary = Validation(
             scores={name: outcomes.mean() for name, outcomes in validation.items()},
             best_baseline=best,
-            lift=_estimate(validation[predictor] - validation[best]),
-            skill=_estimate(validation[predictor] - guessing),
+            lift=estimate(validation[predictor] - validation[best]),
+            skill=estimate(validation[predictor] - guessing),
         )
     else:
         notes = [*notes, "There is too little data for a validation part, so nothing was compared."]
@@ -102,7 +102,7 @@ def evaluate(
     )
 
 
-def _estimate(differences: Outcomes) -> Estimate:
+def estimate(differences: Outcomes) -> Estimate:
     # One more example could always have gone the other way, so that a few never look certain.
     count = len(differences)
     return Estimate(mean=differences.mean(), error=math.sqrt(differences.var() / count + count**-2))

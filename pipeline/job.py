@@ -1,142 +1,42 @@
-"""A job's settings: the job file, the Python API's argument and the Prefect form in one."""
+"""A job: the job file, the Python API's argument and the Prefect form in one."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal, Self
+from typing import Self
 from zoneinfo import available_timezones
 
 from cronsim import CronSim, CronSimError
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from socialgnn.conditions import matches_any_type
-from socialgnn.errors import InputError, suggest
-from socialgnn.queries import escaped
+from socialgnn.errors import suggest
+from socialgnn.settings import (
+    Gate,
+    LinkPrediction,
+    Model,
+    NodeClassification,
+    Nodes,
+    Relationships,
+    Settings,
+    Subgraph,
+    Triple,
+    Write,
+)
 
-# Each kind is the module of that name in socialgnn.models.
-ModelKind = Literal["gcn", "graphsage"]
-EncodingKind = Literal["number", "boolean", "category", "set", "vector"]
-Triple = tuple[str, str, str]
-"""A kind of relationship: (source label, type, target label)."""
+MAX_LABELS, MAX_TYPES = 32, 128
 
-
-def _usable_name(name: str) -> str:
-    try:
-        escaped(name)
-    except InputError as error:
-        raise ValueError(str(error)) from None
-    return name
-
-
-def _named_types(where: str) -> str:
-    if matches_any_type(where):
-        raise ValueError(
-            "a pattern without a relationship type would also match predicted links. Name the "
-            "types, as in (n)-[:FOLLOWS]-()."
-        )
-    return where
-
-
-Name = Annotated[str, Field(max_length=255), AfterValidator(_usable_name)]
-Condition = Annotated[str, Field(pattern=r"\S"), AfterValidator(_named_types)]
-
-
-class Settings(BaseModel):
-    """A table of a job file."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Nodes(Settings):
-    """The nodes to read."""
-
-    label: Name = Field(description="Their label in Neo4j.")
-    key: Name = Field(description="An indexed integer or string, unique within the label.")
-    features: list[Name] | dict[Name, EncodingKind] = Field(
-        default=[], description="Properties to learn from, or a table of their encodings."
-    )
-    where: Condition | None = Field(default=None, description="A Cypher condition on n.")
-
-    @property
-    def encodings(self) -> dict[str, EncodingKind | None]:
-        """Each feature's encoding, or None where its values are to decide."""
-        if isinstance(self.features, dict):
-            return dict(self.features)
-        return dict.fromkeys(self.features)
-
-
-class Relationships(Settings):
-    """The relationships to read."""
-
-    type: Name = Field(description="Their type in Neo4j.")
-    source: Name | None = Field(default=None, description="The label that they start from.")
-    target: Name | None = Field(default=None, description="The label that they point to.")
-    directed: bool = Field(default=False, description="Whether a to b differs from b to a.")
-    time: Name | None = Field(default=None, description="A number or a date: when each was made.")
-    weight: Name | None = Field(default=None, description="A number from 0: how strong each is.")
-    where: Condition | None = Field(default=None, description="A Cypher condition on r.")
-
-
-class LinkPrediction(Settings):
-    """Suggest new relationships for every node."""
-
-    model_config = ConfigDict(title="Suggest links")
-
-    kind: Literal["link_prediction"] = "link_prediction"
-    type: Name | None = Field(default=None, description="The relationship type to predict.")
-    top_k: int = Field(default=10, ge=1, le=1000, description="Suggestions for each node.")
-
-
-class NodeClassification(Settings):
-    """Predict a class for every node."""
-
-    model_config = ConfigDict(title="Classify nodes")
-
-    kind: Literal["node_classification"] = "node_classification"
-    label: Name | None = Field(default=None, description="The label of the nodes to classify.")
-    target: Name = Field(description="The property that holds the class, where it is known.")
-    split: Name | None = Field(default=None, description="A property: train, valid or test.")
-
-
-class Model(Settings):
-    """The network and its training. What is unset is chosen for you."""
-
-    kind: ModelKind | None = Field(default=None, description="Unset, validation chooses.")
-    embedding_size: int = Field(default=64, ge=2, le=2048, description="Numbers in an embedding.")
-    effort: Literal["standard", "best"] = Field(
-        default="standard", description='"best" trains a wider network for longer.'
-    )
-    layers: int | None = Field(default=None, ge=1, le=8, description="Hops that the network sees.")
-    epochs: int | None = Field(default=None, ge=1, le=100_000, description="The most to train for.")
-    ranker: bool = Field(default=True, description="For links: false keeps the GNN's own order.")
-    seed: int = Field(default=0, ge=0, lt=2**32, description="Fixes the splits and the training.")
-
-
-class Write(Settings):
-    """Other names for what the job writes, or false to leave one out."""
-
-    prediction: Name | bool = Field(default=True, description="The property for the class.")
-    confidence: Name | bool = Field(default=True, description="The property for its probability.")
-    relationship: Name | bool = Field(default=True, description="The type of suggested links.")
-    embedding: Name | bool = Field(default=True, description="The property for the embedding.")
-    vector_index: Name | bool = Field(default=True, description="The index on the embedding.")
-    run: Name | Literal[True] = Field(default=True, description="The property that names the run.")
-
-
-class Gate(Settings):
-    """When to hold a run back, and leave the live results as they are."""
-
-    enabled: bool = Field(default=True, description="False publishes any run with finite results.")
-    max_shrink: float = Field(
-        default=0.3, gt=0, le=1, description="The share of the subgraph that may vanish at once."
-    )
+_Scalar = bool | int | float | str
 
 
 class Job(Settings):
     """What to read, what to predict and what to write."""
 
     name: str = Field(max_length=64, description="Names everything that the job writes.")
-    nodes: list[Nodes] = Field(min_length=1, max_length=1)
-    relationships: list[Relationships] = Field(min_length=1, max_length=1)
+    nodes: list[Nodes] = Field(min_length=1, max_length=MAX_LABELS)
+    relationships: list[Relationships] = Field(min_length=1, max_length=MAX_TYPES)
     task: LinkPrediction | NodeClassification = Field(discriminator="kind")
+    subgraph: Subgraph = Subgraph()
+    parameters: dict[str, _Scalar | list[_Scalar]] = Field(
+        default={}, description="Values for each $name in the job's Cypher."
+    )
     model: Model = Model()
     write: Write = Write()
     gate: Gate = Gate()
@@ -146,28 +46,82 @@ class Job(Settings):
 
     @property
     def label(self) -> str:
-        """The label of the nodes that get results."""
-        return self.nodes[0].label
+        """The label of the nodes that get classes or suggestions."""
+        if isinstance(self.task, LinkPrediction):
+            return self.predicted[0]
+        return self.task.label or self.nodes[0].label
 
     @property
     def key(self) -> str:
-        """The key of the nodes that get results."""
-        return self.nodes[0].key
+        return self.labels[self.label].key
+
+    @property
+    def labels(self) -> dict[str, Nodes]:
+        """The nodes by label, with those of the task first."""
+        by_label = {each.label: each for each in self.nodes}
+        return {self.label: by_label[self.label]} | by_label
 
     @property
     def triples(self) -> dict[Triple, Relationships]:
-        """Each kind of relationship, by its ends and type."""
+        """Each kind of relationship. The predicted one starts at the end that gets suggestions."""
+        turned = self.predicted[::-1] if isinstance(self.task, LinkPrediction) else None
         return {
-            (each.source or self.label, each.type, each.target or self.label): each
-            for each in self.relationships
+            triple[::-1] if triple == turned else triple: each
+            for triple, each in self._stored_triples()
         }
+
+    @property
+    def predicted(self) -> Triple:
+        """For links: who gets suggestions, of what type, and who is suggested."""
+        task = self.task
+        assert isinstance(task, LinkPrediction)
+        found = {
+            triple
+            for stored, _ in self._stored_triples()
+            for triple in ([stored, stored[::-1]] if task.label else [stored])
+            if all(
+                wanted in (None, part)
+                for wanted, part in zip(
+                    (task.label, task.type, task.target_label), triple, strict=True
+                )
+            )
+        }
+        if len(found) == 1:
+            return found.pop()
+        known = ", ".join(arrow(each) for each in sorted(found or dict(self._stored_triples())))
+        raise ValueError(
+            f"[task] fits {len(found) or 'none'} of the relationships that the job reads. With "
+            f"type, label and target_label, choose one of: {known}."
+        )
+
+    @property
+    def indexes(self) -> dict[str, str]:
+        """The name of each label's vector index."""
+        name = self.output("vector_index")
+        several = len(self.nodes) > 1
+        return {each: f"{name}_{each}" if several else name for each in self.labels} if name else {}
+
+    @property
+    def question(self) -> tuple[object, ...]:
+        """What is asked, and of which subgraph. Figures mean the same where this is the same."""
+        return self.nodes, self.relationships, self.subgraph, self.parameters, self.task
 
     def properties(self, nodes: Nodes) -> list[str]:
         """The properties, besides the key, that are read from `nodes`."""
+        return list(dict.fromkeys(filter(None, [*self._roles(nodes), nodes.time])))
+
+    def _roles(self, nodes: Nodes) -> list[str | None]:
         names: list[str | None] = [*nodes.encodings]
         if isinstance(self.task, NodeClassification) and nodes.label == self.label:
             names += [self.task.target, self.task.split]
-        return [name for name in names if name is not None]
+        return names
+
+    def _stored_triples(self) -> list[tuple[Triple, Relationships]]:
+        only = self.nodes[0].label
+        return [
+            ((each.source or only, each.type, each.target or only), each)
+            for each in self.relationships
+        ]
 
     def output(self, setting: str) -> str | None:
         """The name under which the `[write]` entry `setting` is written, or None if it is not."""
@@ -212,39 +166,61 @@ class Job(Settings):
             raise ValueError(f"{zone!r} is not a time zone. {suggest(zone, zones)}")
         return zone
 
+    @field_validator("parameters")
+    @classmethod
+    def _not_ours(cls, parameters: dict[str, object]) -> dict[str, object]:
+        if ours := [name for name in parameters if name.startswith("_")]:
+            raise ValueError(f'"{ours[0]}" starts with _, as only socialgnn\'s own do. Rename it.')
+        return parameters
+
     @model_validator(mode="after")
-    def _parts_agree(self) -> Self:
+    def _names_are_read(self) -> Self:
         labels = [nodes.label for nodes in self.nodes]
-        types = [each.type for each in self.relationships]
-        mentions = [(end, labels) for each in self.triples for end in (each[0], each[2])]
-        if isinstance(self.task, LinkPrediction):
-            mentions.append((self.task.type or types[0], types))
-        else:
-            mentions.append((self.task.label or self.label, labels))
-        for name, known in mentions:
-            if name not in known:
+        triples = [triple for triple, _ in self._stored_triples()]
+        if name := _repeated(labels) or _repeated([arrow(each) for each in triples]):
+            raise ValueError(f"{name} has two tables. Keep one.")
+        named = [self.task.label, self.subgraph.seed_label]
+        if len(labels) > 1:
+            for each in self.relationships:
+                if not (each.source and each.target):
+                    raise ValueError(
+                        f"with several labels, {each.type} needs a source and a target."
+                    )
+            if isinstance(self.task, NodeClassification) and not self.task.label:
                 raise ValueError(
-                    f'the job names "{name}" but does not read it. {suggest(name, known)}'
+                    f"with several labels, [task] needs a label. {suggest('', labels)}"
                 )
-        for nodes in self.nodes:
-            if name := _repeated([nodes.key, *self.properties(nodes)]):
+        for name in filter(None, [*named, *(end for each in triples for end in each[::2])]):
+            if name not in labels:
+                raise ValueError(
+                    f'the job names "{name}" but does not read it. {suggest(name, labels)}'
+                )
+        if self.subgraph.windowed and not any(each.time for each in self.relationships):
+            raise ValueError("a time window needs a time under [[relationships]]. Add one.")
+        return self
+
+    @model_validator(mode="after")
+    def _roles_are_apart(self) -> Self:
+        for nodes in self.labels.values():
+            if name := _repeated([nodes.key, *self._roles(nodes)]):
                 raise ValueError(
                     f'"{name}" has two roles among the key, the features, the target and the '
                     "split. Give it one: the model must not read what it predicts."
                 )
-        return self
-
-    @model_validator(mode="after")
-    def _outputs_are_apart(self) -> Self:
         written = [self.output(each) for each in ("prediction", "confidence", "embedding", "run")]
-        read = [self.key, *self.properties(self.nodes[0])]
-        types = [self.output("relationship"), *(each.type for each in self.relationships)]
-        if name := _repeated([*written, *read]) or _repeated(types):
+        read = {name for each in self.nodes for name in (each.key, *self.properties(each))}
+        types = {each.type for each in self.relationships}
+        types |= {*self.task.exclude} if isinstance(self.task, LinkPrediction) else set()
+        if name := _repeated([*written, *read]) or _repeated([self.output("relationship"), *types]):
             raise ValueError(
                 f'the job would write "{name}", which it also reads or writes as something else. '
                 "Choose another name under [write]."
             )
         return self
+
+
+def arrow(triple: Triple) -> str:
+    return "({})-[{}]->({})".format(*triple)
 
 
 def _repeated(names: list[str | None] | list[str]) -> str:

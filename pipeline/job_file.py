@@ -9,15 +9,16 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from socialgnn.errors import InputError, suggest
-from socialgnn.job import (
+from socialgnn.job import Job
+from socialgnn.settings import (
     Gate,
-    Job,
     LinkPrediction,
     Model,
     NodeClassification,
     Nodes,
     Relationships,
     Settings,
+    Subgraph,
     Write,
 )
 
@@ -30,6 +31,7 @@ _TASKS: dict[str, type[Settings]] = {
 _TABLES: dict[str, type[Settings]] = {
     "nodes": Nodes,
     "relationships": Relationships,
+    "subgraph": Subgraph,
     "model": Model,
     "write": Write,
     "gate": Gate,
@@ -87,7 +89,14 @@ def _explain(error: ErrorDetails) -> str:
         case "list_type" if setting in ("nodes", "relationships"):
             return f"write the table [{setting}] with double brackets: [[{setting}]]."
         case "too_long" if setting in ("nodes", "relationships"):
-            return f"a job reads one [[{setting}]] table, and this has several. Keep one."
+            return (
+                f"a job has at most {error['ctx']['max_length']} [[{setting}]] tables. Remove some."
+            )
+        case _ if table == "parameters":
+            return (
+                f"{setting} must be a number, a boolean, a string or a list of them. Write a date "
+                "as a string, and use date($name)."
+            )
     return f"{setting} is {given}. {error['msg'].replace('Input', 'It')}."
 
 

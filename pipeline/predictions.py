@@ -1,10 +1,12 @@
 """What every task emits, and the publisher writes: values for nodes, and ranked lists."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from socialgnn.evaluation import Estimate
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,8 @@ class RankedLists:
 
     targets: NDArray[np.int64]
     scores: NDArray[np.float64]
+    keys: pd.Index
+    """The keys of the nodes that `targets` numbers."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,22 @@ class Predictions:
     lists: RankedLists | None
     known: NDArray[np.uint64]
     """Hashes of the pairs or labels that were known, so that later ones can be told from them."""
+    others: dict[str, "Predictions"] = field(default_factory=dict)
+    """The job's other labels, which get only embeddings."""
+    agreement: Estimate | None = None
+    """The share of the known labels that the predictions, made without them, match."""
+
+    @classmethod
+    def of_embeddings(cls, keys: pd.Index, embeddings: NDArray[np.float32]) -> "Predictions":
+        return cls(pd.DataFrame(index=keys), embeddings, None, np.zeros(0, np.uint64))
+
+    def by_label(self, label: str) -> dict[str, "Predictions"]:
+        """All of them, given the label of these."""
+        return {label: self} | self.others
+
+    def rotated(self, rotation: NDArray[np.float32]) -> "Predictions":
+        others = {label: each.rotated(rotation) for label, each in self.others.items()}
+        return replace(self, embeddings=self.embeddings @ rotation, others=others)
 
     @property
     def keys(self) -> pd.Index:
@@ -37,6 +57,8 @@ class Predictions:
 
     def same_as(self, other: "Predictions") -> NDArray[np.bool_]:
         """Which nodes have exactly the same results in `other`, which is of the same model."""
+        if other.keys.empty:
+            return np.zeros(len(self.keys), bool)
         there = other.keys.get_indexer(self.keys)
         same: NDArray[np.bool_] = (there >= 0) & (self.embeddings == other.embeddings[there]).all(
             axis=1
@@ -47,7 +69,8 @@ class Predictions:
             if self.lists.targets.shape[1] != other.lists.targets.shape[1]:
                 return np.zeros_like(same)
             # -1 stays the end of a list, and a node that `other` lacks matches nothing.
-            targets = np.append(np.where(there >= 0, there, -2), -1)[self.lists.targets]
+            moved = other.lists.keys.get_indexer(self.lists.keys)
+            targets = np.append(np.where(moved >= 0, moved, -2), -1)[self.lists.targets]
             same &= (targets == other.lists.targets[there]).all(axis=1)
             same &= (self.lists.scores == other.lists.scores[there]).all(axis=1)
         return same
@@ -60,7 +83,7 @@ class Predictions:
         return pd.DataFrame(
             {
                 "source": self.keys[rows],
-                "target": self.keys[self.lists.targets[rows, places]],
+                "target": self.lists.keys[self.lists.targets[rows, places]],
                 "rank": places + 1,
                 "score": self.lists.scores[rows, places],
             }

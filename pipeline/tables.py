@@ -2,13 +2,21 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
 import pyarrow as pa
 
 from socialgnn.errors import InputError
-from socialgnn.job import Triple
+from socialgnn.settings import Triple
+
+FEATURE = "feature:"
+SAME = "\\same node"
+"""With a backslash, which no job's type can hold."""
+POINT = pa.list_(pa.float64(), 3)
+
+Rule = Literal["source", "target", "barred"]
 
 _KINDS = {bool: "booleans", int: "numbers", float: "numbers", str: "strings", list: "lists"}
 
@@ -19,18 +27,22 @@ class Tables:
 
     A node table is indexed by key, in ascending order, with a column for each property, made by
     `column`. A relationship table has a row for each relationship: `source` and `target` are row
-    numbers in the node tables, and `weight` and `time`, where read, are floats with NaN for a gap.
-    Its rows are sorted, so that nothing depends on the order in which Neo4j stores things.
+    numbers in the node tables; `weight` and `time`, where known, are floats with NaN for a gap; and
+    each feature's column has FEATURE before its name. Its rows are sorted, so that nothing depends
+    on the order in which Neo4j stores things. The type SAME joins the two rows of a node that has
+    two of the labels.
     """
 
     nodes: dict[str, pd.DataFrame]
     relationships: dict[Triple, pd.DataFrame]
+    rules: dict[Rule, pd.DataFrame] = field(default_factory=dict)
+    """For links, as row numbers: the only `source`s and `target`s, and the pairs that are out."""
     notes: tuple[str, ...] = ()
 
     def fingerprint(self) -> str:
         """A digest that changes when any key or value does."""
         digest = hashlib.sha256()
-        for table in [*self.nodes.values(), *self.relationships.values()]:
+        for table in [*self.nodes.values(), *self.relationships.values(), *self.rules.values()]:
             # The schema's metadata names pandas' version, which is not part of the data.
             arrow = pa.Table.from_pandas(table).replace_schema_metadata().combine_chunks()
             for batch in arrow.to_batches():
@@ -42,16 +54,16 @@ def column(name: str, values: list[object]) -> pd.arrays.ArrowExtensionArray:
     """The values of the property `name` as a typed column, in which None and NaN are gaps."""
     kinds = Counter(map(type, values))
     del kinds[type(None)]
-    if unusable := [kind.__name__ for kind in kinds if kind not in _KINDS]:
-        raise InputError(
-            f"{name} holds {unusable[0]} values. Use numbers, booleans, strings or lists of them."
-        )
     counts: Counter[str] = Counter()
     for kind, count in kinds.items():
-        counts[_KINDS[kind]] += count
+        counts[_KINDS.get(kind, f"{kind.__name__} values")] += count
     if len(counts) > 1:
         mixture = " and ".join(f"{kind} ({count:,})" for kind, count in counts.most_common())
         raise InputError(f"{name} mixes {mixture}. Store it as one type.")
+    if not kinds.keys() <= _KINDS.keys():
+        raise InputError(
+            f"{name} holds {next(iter(counts))}, which no encoding reads. Leave it out."
+        )
     try:
         return pd.arrays.ArrowExtensionArray(pa.array(values, from_pandas=True))
     except (pa.ArrowInvalid, pa.ArrowTypeError) as error:

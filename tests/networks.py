@@ -1,23 +1,35 @@
 """Small networks with a known structure, and jobs on them."""
 
 import random
+from dataclasses import dataclass
 
 import pandas as pd
 
 from socialgnn import Job
 from socialgnn.database.load import load
-from socialgnn.files.network import Network
+from socialgnn.files.network import EdgeSet, Keyed, Network, NodeSet
 from socialgnn.graph.build import build
-from socialgnn.tables import Tables, column
+from socialgnn.tables import FEATURE, Tables, column
 
 TRIPLE = ("User", "KNOWS", "User")
 LINKS = {"kind": "link_prediction", "top_k": 5}
 CLASSES = {"kind": "node_classification", "target": "group"}
 
 
+@dataclass
+class Simple:
+    """A network of one label and one type."""
+
+    keys: list
+    node_columns: dict
+    sources: list
+    targets: list
+    edge_columns: dict
+
+
 def network(keys, pairs, edge_columns=None, **node_columns):
     sources, targets = ([pair[end] for pair in pairs] for end in (0, 1))
-    return Network(list(keys), node_columns, sources, targets, edge_columns or {}, {})
+    return Simple(list(keys), node_columns, sources, targets, edge_columns or {})
 
 
 def planted(nodes=200, seed=0, circle=10):
@@ -50,8 +62,11 @@ def job(task=LINKS, name="friends", nodes=(), relationships=(), **more):
     )
 
 
-def put(database, net=None):
-    load(database, net or planted(), "User", "KNOWS", "id")
+def put(database, net=None, label="User", kind="KNOWS", key="id"):
+    net, keyed = net or planted(), Keyed(label, key)
+    nodes = [NodeSet(keyed, net.keys, net.node_columns)] if net.keys else []
+    edges = EdgeSet(kind, keyed, keyed, net.sources, net.targets, net.edge_columns)
+    load(database, Network(nodes, [edges]))
 
 
 def graph_of(settings, net, encodings=None):
@@ -62,5 +77,8 @@ def graph_of(settings, net, encodings=None):
     ends = {"source": net.sources, "target": net.targets}
     links = pd.DataFrame({end: nodes.index.get_indexer(keys) for end, keys in ends.items()})
     for name, values in net.edge_columns.items():
-        links[name] = pd.Series(values, dtype=float)
+        if name in settings.relationships[0].encodings:
+            links[FEATURE + name] = column(name, values)
+        elif name in settings.relationships[0].properties:
+            links[name] = pd.Series(values, dtype=float)
     return build(settings, Tables({"User": nodes}, {TRIPLE: links}), encodings)

@@ -40,23 +40,30 @@ def assert_one_whole_run(database, job):
     state = state_of(database, job.name)
     assert state["state"] == "complete"
     run, saved = state["live_run"], socialgnn.live_predictions(job, address=database.address)
-    rows = database.read(
-        "MATCH (n) WHERE n[$stamp] IS NOT NULL RETURN properties(n) AS n", stamp=job.output("run")
-    )
-    nodes = sorted((row["n"] for row in rows), key=lambda node: node[job.key])
-    assert [node[job.key] for node in nodes] == saved.keys.tolist()
-    assert {node[job.output("run")] for node in nodes} == {run}
-    if name := job.output("embedding"):
-        np.testing.assert_array_equal([node[name] for node in nodes], saved.embeddings)
-    for column in saved.values:
-        if name := job.output(column):
-            assert [node[name] for node in nodes] == saved.values[column].tolist()
+    stamped = "MATCH (n) WHERE n[$stamp] IS NOT NULL RETURN labels(n) AS of, properties(n) AS n"
+    rows = database.read(stamped, stamp=job.output("run"))
+    for label, expected in saved.by_label(job.label).items():
+        _assert_values(job, run, label, expected, [x["n"] for x in rows if label in x["of"]])
+        rows = [each for each in rows if label not in each["of"]]
+    assert not rows
     if kind := job.output("relationship"):
         links = database.read(
             f"MATCH (a)-[r:{escaped(kind)}]->(b) WHERE r.run IS NOT NULL "
-            "RETURN [a[$key], b[$key], r.rank, r.score, r.run] AS link",
+            "RETURN [a[$key], b[$other], r.rank, r.score, r.run] AS link",
             key=job.key,
+            other=job.labels[job.predicted[2]].key,
         )
         expected = [[*link, run] for link in saved.links().itertuples(index=False)]
         assert sorted(row["link"] for row in links) == sorted(expected)
     return run
+
+
+def _assert_values(job, run, label, saved, nodes):
+    nodes = sorted(nodes, key=lambda node: node[job.labels[label].key])
+    assert [node[job.labels[label].key] for node in nodes] == saved.keys.tolist()
+    assert {node[job.output("run")] for node in nodes} <= {run}
+    if nodes and (name := job.output("embedding")):
+        np.testing.assert_array_equal([node[name] for node in nodes], saved.embeddings)
+    for column in saved.values:
+        if name := job.output(column):
+            assert [node[name] for node in nodes] == saved.values[column].tolist()

@@ -1,6 +1,6 @@
 """A connection to Neo4j that retries what is transient and explains what is not."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -89,12 +89,21 @@ class Database:
                     transaction.run(statement).consume()
                     guard()
 
+    def columns(self, statement: str, /, **parameters: Any) -> list[str]:
+        """The names of what a statement would return. It is not run."""
+        with self._explained(), self._session(neo4j.READ_ACCESS) as session:
+            result = session.run(f"EXPLAIN {statement}", parameters)
+            names = list(result.keys())
+            if result.consume().query_type != "r":
+                raise StatementError("Neo.ClientError.Statement.AccessMode", "It may only read.")
+            return names
+
     def ask(self, statement: str, parameters: Row, *, write: bool) -> list[Row]:
-        """Run a user's statement once, as it may not be safe to repeat. Nodes come as maps."""
+        """Run a user's statement once, as it may not be safe to repeat."""
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
         try:
             with self._explained(), self._session(mode) as session:
-                return session.run(statement, parameters).data()
+                return [_plain(dict(record)) for record in session.run(statement, parameters)]
         except StatementError as error:
             if error.code.endswith("AccessMode"):
                 raise InputError("This statement writes. To allow that, pass --write.") from error
@@ -144,6 +153,16 @@ class Database:
                 f"Cannot reach Neo4j at {self.address}. Check that it is running, and that "
                 f"NEO4J_URI has the right host, port and scheme ({str(error).splitlines()[0]})"
             ) from error
+
+
+def _plain(value: Any) -> Any:
+    """Nodes and relationships as maps of their properties, and a path as a list of both."""
+    if isinstance(value, neo4j.graph.Path):
+        steps = zip(value.relationships, value.nodes[1:], strict=True)
+        value = [value.start_node, *(each for step in steps for each in step)]
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in value.items()}
+    return [_plain(each) for each in value] if isinstance(value, list) else value
 
 
 def _too_large(error: BaseException) -> bool:

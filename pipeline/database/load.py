@@ -1,9 +1,7 @@
 """Putting a network into Neo4j, in a way that is safe to repeat."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from socialgnn.database.batches import in_batches
@@ -11,9 +9,8 @@ from socialgnn.database.connection import Database, StatementError
 from socialgnn.database.schema import key_index
 from socialgnn.errors import InputError
 from socialgnn.files.column_types import ColumnType
-from socialgnn.files.network import Columns, Key, Network, read_network
-from socialgnn.progress import say
-from socialgnn.queries import cypher
+from socialgnn.files.network import Columns, EdgeSet, Key, Keyed, Network, NodeSet
+from socialgnn.queries import Cypher, cypher, escaped
 
 _ROWS = 10_000
 
@@ -26,64 +23,69 @@ class Loaded:
     relationships: int
 
 
-def load_files(
-    database: Database,
-    nodes: Path | None,
-    edges: Path | None,
-    *,
-    label: str,
-    kind: str | None,
-    key: str,
-    types: Mapping[str, ColumnType],
-) -> Loaded:
-    # Keys take the type of those in Neo4j, or "7" would not find the node that has 7.
-    stored: dict[str, ColumnType] = {}
-    for row in database.read(cypher("load/key_sample", label=label, key=key)):
-        stored[key] = "text" if isinstance(row["key"], str) else "integer"
-    network = read_network(nodes, edges, key, stored | dict(types))
-    say("Columns: " + ", ".join(f"{name} ({each})" for name, each in network.types.items()) + ".")
-    return load(database, network, label, label if kind is None else kind, key)
+def stored_key_type(database: Database, kind: Keyed) -> ColumnType | None:
+    for row in database.read(cypher("load/key_sample", **vars(kind))):
+        return "text" if isinstance(row["key"], str) else "integer"
+    return None
 
 
-def load(database: Database, network: Network, label: str, kind: str, key: str) -> Loaded:
-    """Without a node file the edges' ends are created. With one, they must be in it or in Neo4j."""
-    names = {"label": label, "key": key, "type": kind}
-    statements = {name: cypher(f"load/{name}", **names) for name in ("nodes", "relationships")}
-    keys, properties = network.keys, _maps(network.node_columns, len(network.keys))
-    listed = set(keys)
-    unlisted = [
-        end for end in dict.fromkeys(network.sources + network.targets) if end not in listed
-    ]
-    if not keys:
-        keys, properties = unlisted, [{}] * len(unlisted)
-    elif unlisted and (
-        absent := database.read(cypher("load/absent", **names), keys=unlisted)[0]["keys"]
-    ):
-        raise InputError(
-            f"The edges name {len(absent):,} nodes, such as {absent[0]!r}, that are neither in the "
-            "node file nor in Neo4j. Add them, or remove those edges."
-        )
-    _ensure_key(database, label, key)
-    nodes = in_batches(
-        f"Loading {label}",
-        len(keys),
-        _ROWS,
-        lambda rows: database.write(
-            statements["nodes"], keys=keys[rows], properties=properties[rows]
-        ),
+def load(database: Database, network: Network) -> Loaded:
+    """A label without nodes of its own here gets the edges' ends. Any other must have them."""
+    nodes = [*network.nodes, *_unlisted_ends(database, network)]
+    for kind in dict.fromkeys(each.kind for each in nodes):
+        _ensure_key(database, kind.label, kind.key)
+    return Loaded(
+        sum(_load_nodes(database, each) for each in nodes),
+        sum(_load_edges(database, each) for each in network.edges),
     )
-    edges = _distinct_edges(network)
-    relationships = in_batches(
-        f"Loading {kind}",
-        len(edges["copies"]),
-        _ROWS,
-        lambda rows: database.write(
-            statements["relationships"],
-            names=list(network.edge_columns),
-            **{name: values[rows] for name, values in edges.items()},
-        ),
+
+
+def _unlisted_ends(database: Database, network: Network) -> list[NodeSet]:
+    listed: dict[Keyed, set[Key]] = {}
+    for nodes in network.nodes:
+        listed.setdefault(nodes.kind, set()).update(nodes.keys)
+    bare: dict[Keyed, dict[Key, None]] = {}
+    for edges in network.edges:
+        for kind, keys in ((edges.source, edges.sources), (edges.target, edges.targets)):
+            if kind not in listed:
+                bare.setdefault(kind, {}).update(dict.fromkeys(keys))
+            elif unlisted := [key for key in dict.fromkeys(keys) if key not in listed[kind]]:
+                statement = cypher("load/absent", **vars(kind))
+                if absent := database.read(statement, keys=unlisted)[0]["keys"]:
+                    raise InputError(
+                        f"{edges.origin}: row {edges.rows[keys.index(absent[0])]} names the "
+                        f"{kind.label} {absent[0]!r}, which is in no node file and not in Neo4j "
+                        f"({len(absent):,} such). Add the nodes, or remove those edges."
+                    )
+    return [NodeSet(kind, list(keys), {}) for kind, keys in bare.items()]
+
+
+def _load_nodes(database: Database, nodes: NodeSet) -> int:
+    labels = Cypher(":".join(map(escaped, nodes.more_labels)))
+    more = cypher("load/more_labels", labels=labels) if labels else Cypher()
+    statement = cypher("load/nodes", more_labels=more, **vars(nodes.kind))
+    batch: Columns = {"keys": nodes.keys, "properties": _maps(nodes.columns, len(nodes.keys))}
+    return _created(database, nodes.kind.label, statement, batch)
+
+
+def _load_edges(database: Database, edges: EdgeSet) -> int:
+    ends = {
+        f"{end}_{name}": value
+        for end in ("source", "target")
+        for name, value in vars(getattr(edges, end)).items()
+    }
+    statement = cypher("load/relationships", type=edges.type, **ends)
+    return _created(
+        database, edges.type, statement, _distinct_edges(edges), names=list(edges.columns)
     )
-    return Loaded(*(sum(rows[0]["created"] for rows in each) for each in (nodes, relationships)))
+
+
+def _created(database: Database, title: str, statement: str, columns: Columns, **more: Any) -> int:
+    def write(rows: slice) -> int:
+        batch = {name: values[rows] for name, values in columns.items()}
+        return int(database.write(statement, **batch, **more)[0]["created"])
+
+    return sum(in_batches(f"Loading {title}", len(columns["properties"]), _ROWS, write))
 
 
 def _ensure_key(database: Database, label: str, key: str) -> None:
@@ -105,11 +107,11 @@ def _maps(columns: Columns, rows: int) -> list[dict[str, Any]]:
     return maps
 
 
-def _distinct_edges(network: Network) -> Columns:
+def _distinct_edges(edges: EdgeSet) -> Columns:
     """Rows that are alike as one, with their number, so that no two batches share a count."""
-    maps = _maps(network.edge_columns, len(network.sources))
+    maps = _maps(edges.columns, len(edges.sources))
     rows: list[tuple[Key, Key, str]] = list(
-        zip(network.sources, network.targets, map(repr, maps), strict=True)
+        zip(edges.sources, edges.targets, map(repr, maps), strict=True)
     )
     copies, properties = Counter(rows), dict(zip(rows, maps, strict=True))
     return {

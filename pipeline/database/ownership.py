@@ -4,10 +4,10 @@ from typing import Any
 
 from socialgnn.database.connection import Database
 from socialgnn.database.records import Claims, job_states, run_prefix
-from socialgnn.database.vector_index import index_to_own
+from socialgnn.database.vector_index import indexes_to_own
 from socialgnn.errors import InputError
 from socialgnn.job import Job
-from socialgnn.queries import cypher
+from socialgnn.queries import Cypher, cypher, escaped
 
 _REMEDY = "Choose another name under [write]."
 
@@ -28,21 +28,24 @@ def claim(database: Database, job: Job, embedding_size: int) -> Claims:
         "prefix": run_prefix(job.name),
     }
     unchecked = (
-        wanted.properties - held.properties if job.label in held.labels else wanted.properties
+        wanted.properties - held.properties if wanted.labels <= held.labels else wanted.properties
     )
+    labels, either = Cypher("|".join(map(escaped, job.labels))), " or ".join(job.labels)
     for name in sorted(unchecked):
         # If the job's record was deleted, stamped values under its default names are still its own.
         adopt = name in held.properties or (held == Claims() and name.startswith(f"{job.name}_"))
         statement = cypher(
-            "publish/foreign_values", label=job.label, name=name, ours=cypher("publish/ours")
+            "publish/foreign_values", label=labels, name=name, ours=cypher("publish/ours")
         )
         if found := database.read(statement, adopt=adopt, **marks)[0]["found"]:
             raise InputError(
-                f'{found:,} {job.label} nodes have "{name}", which is not this job\'s. {_REMEDY}'
+                f'{found:,} {either} nodes have "{name}", which is not this job\'s. {_REMEDY}'
             )
     for kind in wanted.types - held.types:
         if found := database.read(cypher("publish/foreign_links", type=kind), **marks)[0]["found"]:
             raise InputError(
                 f"{found:,} {kind} relationships exist that this job did not write. {_REMEDY}"
             )
-    return wanted.model_copy(update={"indexes": index_to_own(database, job, embedding_size, held)})
+    return wanted.model_copy(
+        update={"indexes": indexes_to_own(database, job, embedding_size, held)}
+    )

@@ -36,11 +36,11 @@ class Claims(BaseModel):
             return frozenset(filter(None, map(job.output, settings)))
 
         return cls(
-            labels=frozenset([job.label]),
+            labels=frozenset(job.labels),
             stamps=named("run"),
             properties=named("run", "prediction", "confidence", "embedding"),
             types=named("relationship"),
-            indexes=named("vector_index"),
+            indexes=frozenset(job.indexes.values()),
         )
 
     def __or__(self, other: Self) -> Self:

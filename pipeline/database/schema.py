@@ -43,6 +43,15 @@ class Subject:
         return Cypher(f"(it:{name})" if self.is_label else f"()-[it:{name}]->()")
 
 
+@dataclass(frozen=True)
+class Counts:
+    """A label's nodes, and their relationships of one type."""
+
+    nodes: int
+    outgoing: int
+    incoming: int
+
+
 def identify(database: Database) -> Identity:
     return Identity(**database.read(cypher("schema/identity"))[0])
 
@@ -65,17 +74,32 @@ def key_index(database: Database, label: str, key: str) -> Index | None:
     return next((each for each in indexes(database) if each.covers("RANGE", label, key)), None)
 
 
+def names_in(database: Database) -> dict[str, list[str]]:
+    """The `labels` and the `types` that are in use."""
+    return database.read(cypher("schema/names"))[0]
+
+
+def counts(database: Database, label: str, kind: str) -> Counts:
+    return Counts(**database.read(cypher("schema/counts", label=label, type=kind))[0])
+
+
 def require_subject(database: Database, subject: Subject) -> None:
-    known = database.read(cypher("schema/names"))[0]["labels" if subject.is_label else "types"]
+    known = names_in(database)["labels" if subject.is_label else "types"]
     if subject.name not in known:
         what = "node has the label" if subject.is_label else "relationship has the type"
         remedy = suggest(subject.name, known) if known else "Add data with `socialgnn load`."
         raise InputError(f'no {what} "{subject.name}". {remedy}')
 
 
-def missing_property(database: Database, subject: Subject, name: str) -> str | None:
-    """If nothing of `subject` has the property, the sentences that say so."""
-    if database.read(cypher("schema/has_property", pattern=subject.pattern, name=name))[0]["found"]:
-        return None
-    known = database.read(cypher("schema/properties", pattern=subject.pattern))[0]["names"]
-    return f'no {subject.name} has "{name}". {suggest(name, known)}'
+def property_type(database: Database, subject: Subject, name: str) -> str | None:
+    """Cypher's type for one of the property's values, if it has any."""
+    rows = database.read(cypher("schema/property_type", pattern=subject.pattern, name=name))
+    return rows[0]["type"] if rows else None
+
+
+def property_names(database: Database, subject: Subject) -> list[str]:
+    return sorted(database.read(cypher("schema/properties", pattern=subject.pattern))[0]["names"])
+
+
+def no_such_property(database: Database, subject: Subject, name: str) -> str:
+    return f'no {subject.name} has "{name}". {suggest(name, property_names(database, subject))}'

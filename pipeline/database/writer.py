@@ -19,6 +19,9 @@ BATCH_EFFORT = 30_000
 _NODES_CHECKED = 20_000
 _NODES_CLEARED = 2_000
 
+Masks = dict[str, NDArray[np.bool_]]
+"""By label."""
+
 
 @dataclass(frozen=True)
 class Written:
@@ -35,11 +38,51 @@ class Writer:
     """Writes the predictions of `run` under the names of `job`, over all that `claims` covers."""
 
     def __init__(self, job: Job, run: str, predictions: Predictions, claims: Claims) -> None:
-        self._job, self._predictions, self._claims = job, predictions, claims
-        outputs = Claims.of(job).properties
+        self._job, self._run, self._claims = job, run, claims
+        self._by_label = predictions.by_label(job.label)
+        self._writers = {
+            label: _LabelWriter(job, label, run, each, claims)
+            for label, each in self._by_label.items()
+            if len(each.keys)
+        }
+
+    def intact(self, database: Database) -> Masks:
+        """Which nodes still have this run's stamp, each value, and a list of the right length."""
+        return {label: each.intact(database) for label, each in self._writers.items()}
+
+    def stale(self, database: Database) -> list[str]:
+        """The element ids of nodes that hold something of the job's, but not these results."""
+        covered, keys = [], {}
+        for at, (label, predictions) in enumerate(self._by_label.items()):
+            names = {"label": label, "key": self._job.labels[label].key}
+            covered.append(cypher("publish/covered", keys=Cypher(f"$keys{at}"), **names))
+            keys[f"keys{at}"] = predictions.keys.tolist()
+        names = {"stamp": self._job.output("run") or "", "covered": Cypher(" OR ".join(covered))}
+        return _stale(database, self._job.name, self._claims, names, run=self._run, **keys)
+
+    def write(self, lease: Lease, in_place: Masks) -> Written:
+        """Write the results of all nodes but those `in_place`, then sweep."""
+        totals = sum(
+            each.write(lease, in_place.get(label)) for label, each in self._writers.items()
+        )
+        swept = _clear(lease, self._claims, self.stale(lease.database))
+        return Written(*np.append(totals, swept).tolist())
+
+
+class _LabelWriter:
+    def __init__(
+        self, job: Job, label: str, run: str, predictions: Predictions, claims: Claims
+    ) -> None:
+        self._job, self._label, self._predictions, self._claims = job, label, predictions, claims
+        outputs = {job.output(str(each)) for each in ("run", "embedding", *predictions.values)} - {
+            None
+        }
+        suggested = job.predicted[2] if predictions.lists else label
         self._names = _fragments(claims) | {
-            "label": job.label,
-            "key": job.key,
+            "label": label,
+            "key": job.labels[label].key,
+            "other_label": suggested,
+            "other_key": job.labels[suggested].key,
             "stamp": job.output("run") or "",
         }
         self._parameters = _marks(job.name, claims) | {
@@ -54,7 +97,6 @@ class Writer:
             self._lengths = (self._lists.targets >= 0).sum(axis=1)
 
     def intact(self, database: Database) -> NDArray[np.bool_]:
-        """Which nodes still have this run's stamp, each value, and a list of the right length."""
         keys = self._predictions.keys
         count = Cypher(f"size({self._names['own_links']})")
         statement = cypher("publish/intact", link_count=count, **self._names)
@@ -67,26 +109,19 @@ class Writer:
         in_batches("Checking the results", len(keys), _NODES_CHECKED, check)
         return found
 
-    def stale(self, database: Database) -> list[str]:
-        """The element ids of nodes that hold something of the job's, but not these results."""
-        keys = self._predictions.keys.tolist()
-        return _stale(database, self._names, keys=keys, **self._parameters)
-
-    def write(self, lease: Lease, rows: NDArray[np.intp]) -> Written:
-        """Write the results of the nodes `rows`, then sweep."""
+    def write(self, lease: Lease, in_place: NDArray[np.bool_] | None) -> NDArray[np.int64]:
+        """The counts that `Written` starts with."""
+        rows = np.arange(len(self._lengths)) if in_place is None else np.flatnonzero(~in_place)
         statement = self._statement()
         effort = 2 + self._lengths.max() + self._predictions.embeddings.shape[1] // 8
         answers = in_batches(
-            "Writing the results",
+            f"Writing to {self._label}",
             len(rows),
             max(1, int(BATCH_EFFORT // effort)),
             lambda batch: lease.write(statement, **self._batch(rows[batch]), **self._parameters),
         )
         nodes, links = (sum(answer[at] for answer in answers) for at in (0, 1))
-        swept = _clear(lease, self._claims, self.stale(lease.database))
-        return Written(
-            nodes, links, len(rows) - nodes, int(self._lengths[rows].sum()) - links, swept
-        )
+        return np.array([nodes, links, len(rows) - nodes, self._lengths[rows].sum() - links])
 
     def _statement(self) -> Cypher:
         job, types = self._job, self._claims.types
@@ -120,7 +155,7 @@ class Writer:
         if self._job.output("embedding"):
             batch["embeddings"] = predictions.embeddings[rows].tolist()
         if self._lists:
-            targets = predictions.keys[self._lists.targets[rows].ravel()].to_numpy()
+            targets = self._lists.keys[self._lists.targets[rows].ravel()].to_numpy()
             padded = zip(targets.reshape(len(rows), -1).tolist(), self._lengths[rows], strict=True)
             batch["targets"] = [keys[:length] for keys, length in padded]
             batch["scores"] = self._lists.scores[rows].tolist()
@@ -130,14 +165,15 @@ class Writer:
 def clear_all(lease: Lease) -> int:
     """Take the job's results off every node, and count those nodes."""
     job, claims = lease.state.name, lease.state.claims
-    # No node is covered by no keys, whatever the names.
-    names = _fragments(claims) | dict.fromkeys(["label", "key", "stamp"], job)
-    stale = _stale(lease.database, names, keys=[], run=None, **_marks(job, claims))
-    return _clear(lease, claims, stale)
+    names = {"stamp": job, "covered": Cypher("false")}
+    return _clear(lease, claims, _stale(lease.database, job, claims, names, run=None))
 
 
-def _stale(database: Database, names: dict[str, str], **parameters: Any) -> list[str]:
-    return [row["id"] for row in database.read(cypher("publish/stale", **names), **parameters)]
+def _stale(
+    database: Database, job: str, claims: Claims, names: dict[str, str], **parameters: Any
+) -> list[str]:
+    statement = cypher("publish/stale", **names, **_fragments(claims))
+    return [row["id"] for row in database.read(statement, **parameters, **_marks(job, claims))]
 
 
 def _clear(lease: Lease, claims: Claims, ids: list[str]) -> int:

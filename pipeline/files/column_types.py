@@ -7,9 +7,10 @@ from typing import Any, Literal, cast, get_args
 import pandas as pd
 
 from socialgnn.errors import InputError
+from socialgnn.files.dates import Order, in_iso_form, order_of
 
 ScalarType = Literal["integer", "float", "boolean", "date", "datetime", "text"]
-ColumnType = Literal[ScalarType, "list"]
+ColumnType = Literal[ScalarType, "list", Order]
 COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
 
 # A leading zero or plus marks a code, such as "007" or a telephone number, and not a number.
@@ -56,7 +57,9 @@ def infer_type(cells: pd.Series) -> ColumnType:
         return "list"
     kind = scalar_type(filled)
     if kind == "text" and len(filled):
-        _refuse_spoilt_numbers(filled)
+        if order := order_of(filled):
+            return order
+        _refuse_spoilt(filled)
     return kind
 
 
@@ -71,23 +74,33 @@ def scalar_type(filled: pd.Series) -> ScalarType:
     return "text"
 
 
-def parse(cells: pd.Series, kind: ColumnType) -> list[Any]:
-    """The cells as Python values, with None for a gap."""
+def parse(cells: pd.Series, kind: ColumnType, option: str | None = None) -> list[Any]:
+    """The cells as Python values, with None for a gap. `option` is their name in --column."""
+    if kind in ("day-first", "month-first"):
+        order, timed = kind, cells.str.contains(":").any()
+        exact = _PARSERS["datetime" if timed else "date"]
+        return _parsed(cells, lambda text: exact(in_iso_form(text, order)), "date", option)
     if kind == "list":
         members = _members(cells[~cells.isin(_GAPS)])
         lists: dict[int, list[Any]] = {}
         for row, value in zip(members.index, parse(members, scalar_type(members)), strict=True):
             lists.setdefault(row, []).append(value)
         return [lists.get(row) for row in cells.index]
+    return _parsed(cells, _PARSERS[kind], kind, option)
+
+
+def _parsed(
+    cells: pd.Series, parser: Callable[[str], Any], kind: str, option: str | None
+) -> list[Any]:
     values: dict[str, Any] = dict.fromkeys([""] if kind == "text" else ["", *_GAPS])
     for row, text in cells.drop_duplicates().items():
         try:
             if text not in values:
-                values[text] = _PARSERS[kind](text)
+                values[text] = parser(text)
         except ValueError:
             raise InputError(
                 f'row {row} has "{text}" as {cells.name}, which is not of the type {kind}. '
-                f"Correct it, or pass --column {cells.name}=text."
+                f"Correct it, or pass --column {option or cells.name}=text."
             ) from None
     return [values[text] for text in cells.tolist()]
 
@@ -111,8 +124,14 @@ def _is_list(filled: pd.Series) -> bool:
     return bool(recurring.mean() > 0.5 or not members.str.contains(" ", regex=False).any())
 
 
-def _refuse_spoilt_numbers(filled: pd.Series) -> None:
-    """Text where numbers were meant would train as categories, and nobody would notice."""
+def _refuse_spoilt(filled: pd.Series) -> None:
+    """Text where numbers or dates were meant would train as categories, unnoticed."""
+    undated = filled[~filled.str.fullmatch(_PATTERNS["datetime"])]
+    if len(undated) <= (1 - _MOSTLY) * len(filled):
+        raise InputError(
+            f'row {undated.index[0]} has "{undated.iloc[0]}" as {filled.name}, in a column of '
+            f"dates. Write dates like 2024-05-01, or pass --column {filled.name}=text."
+        )
     odd = filled[~filled.str.fullmatch(_PATTERNS["float"]) & ~filled.str.fullmatch(r"\+?\d+")]
     local = odd.str.fullmatch(_LOCAL_NUMBER) & odd.str.contains(",|%", regex=True)
     if len(odd) and (local.all() or len(odd) <= (1 - _MOSTLY) * len(filled)):

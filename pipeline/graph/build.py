@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Self
 
 import numpy as np
 import pandas as pd
 import torch
+from torch import Tensor
 
 from socialgnn.errors import InputError
 from socialgnn.graph.backend import dgl
@@ -15,23 +17,44 @@ from socialgnn.graph.features import Features, encode_features, fit_features
 from socialgnn.graph.hashing import Hashes, key_hashes
 from socialgnn.graph.links import Links, Mask, Rows
 from socialgnn.graph.sparse import Sparse
-from socialgnn.job import Job, Triple
-from socialgnn.tables import Tables
+from socialgnn.job import Job, arrow
+from socialgnn.settings import LinkPrediction, Relationships, Triple
+from socialgnn.tables import SAME, Rule, Tables
 
 Encodings = dict[str, dict[str, Encoding]]
-"""Fitted encodings, by label and then by feature."""
+"""Fitted encodings, by label or by a triple's `arrow`, and then by feature."""
+
+
+@dataclass(frozen=True)
+class Relation:
+    """One way in which a message can travel. `source` and `target` are places of labels."""
+
+    triple: Triple
+    links: Links
+    source: int
+    target: int
+    arcs: Sparse
+
+    def of_arcs(self, of_pairs: Tensor) -> Tensor:
+        """Each arc's row of `of_pairs`."""
+        return of_pairs if self.links.directed else torch.cat([of_pairs, of_pairs])
+
+    def scaled(self, by_pair: Tensor) -> Self:
+        return replace(self, arcs=self.arcs.weighted(self.arcs.weights * self.of_arcs(by_pair)))
 
 
 @dataclass(frozen=True)
 class Graph:
     """Nodes and features by label, and links by (source label, type, target label).
 
-    Node i of a label is row i of its table, in DGL and everywhere else.
+    Node i of a label is row i of its table, in DGL and everywhere else. The task's label is the
+    first.
     """
 
     nodes: dict[str, pd.DataFrame]
     features: dict[str, Features]
     links: dict[Triple, Links]
+    rules: dict[Rule, pd.DataFrame]
 
     @cached_property
     def dgl(self) -> dgl.DGLGraph:
@@ -55,26 +78,28 @@ class Graph:
 
     @property
     def encodings(self) -> Encodings:
-        return {label: features.encodings for label, features in self.features.items()}
+        of_links = {arrow(triple): links.encodings for triple, links in self.links.items()}
+        return {label: each.encodings for label, each in self.features.items()} | of_links
 
     @cached_property
-    def relations(self) -> list[Sparse]:
-        """The ways in which a message can travel: along each kind of arc, and against it too
-        where links are directed."""
-        relations = []
+    def relations(self) -> list[Relation]:
+        """Along each kind of arc, and against it too where links are directed."""
+        relations, place = [], list(self.nodes).index
         for triple, links in self.links.items():
             along = Sparse.of(self.dgl[triple], self.dgl.edges[triple].data["weight"])
-            relations += [along, along.transposed] if links.directed else [along]
+            source, target = place(triple[0]), place(triple[2])
+            relations.append(Relation(triple, links, source, target, along))
+            if links.directed:
+                relations.append(Relation(triple, links, target, source, along.transposed))
         return relations
 
-    def pairs(self, label: str) -> Rows:
-        """[pairs, 2]: the linked nodes that both have this label."""
-        ends = [
-            np.column_stack([links.source, links.target])
-            for (source, _, target), links in self.links.items()
-            if source == target == label
-        ]
-        return np.concatenate([np.zeros((0, 2), np.int64), *ends])
+    def first_seen(self, label: str) -> Mask:
+        """Which nodes have none of the earlier labels. A node's results are those of its first."""
+        first = np.ones(len(self.nodes[label]), bool)
+        for (_, kind, target), links in self.links.items():
+            if (kind, target) == (SAME, label):
+                first[links.target] = False
+        return first
 
     def degrees(self, label: str) -> Rows:
         """How many pairs, of any type and direction, each node is in."""
@@ -85,24 +110,39 @@ class Graph:
                     degrees += np.bincount(nodes, minlength=len(degrees))
         return degrees
 
-    def keeping(self, triple: Triple, pairs: Mask) -> Self:
-        """The graph with only these pairs of one kind of link."""
-        return replace(self, links=self.links | {triple: self.links[triple].keeping(pairs)})
-
 
 def build(job: Job, tables: Tables, encodings: Encodings | None = None) -> Graph:
     """The graph of `tables`. Its features are encoded as given, or else by newly fitted ones."""
     features = {}
-    for nodes in job.nodes:
-        table = tables.nodes[nodes.label]
-        fitted = fit_features(table, nodes) if encodings is None else encodings[nodes.label]
-        features[nodes.label] = encode_features(table, nodes, fitted)
-    links = {}
-    for triple, settings in job.triples.items():
-        links[triple] = Links.of(tables.relationships[triple], settings)
-        if not links[triple]:
-            raise InputError(
-                f"No {settings.type} relationship joins two different {job.label} nodes of the "
-                "subgraph. Check the type, and loosen any `where`."
-            )
-    return Graph(tables.nodes, features, links)
+    for label, nodes in job.labels.items():
+        table = tables.nodes[label]
+        fitted = encodings[label] if encodings else fit_features(table, label, nodes.encodings)
+        features[label] = encode_features(table, label, fitted)
+    links = {
+        triple: Links.of(
+            tables.relationships.get(triple, pd.DataFrame({"source": [], "target": []})),
+            settings,
+            triple[0] != triple[2],
+            encodings[arrow(triple)] if encodings else None,
+        )
+        for triple, settings in (job.triples | _overlaps(job, tables, encodings)).items()
+    }
+    needed = [job.predicted] if isinstance(job.task, LinkPrediction) else list(job.triples)
+    if not any(links[triple] for triple in needed):
+        source, kind, target = needed[0]
+        ends = f"two different {source}" if source == target else f"{source} and {target}"
+        raise InputError(
+            f"No {kind} relationship joins {ends} nodes of the subgraph. Check the type and its "
+            "ends, and loosen any `where` or window."
+        )
+    return Graph({label: tables.nodes[label] for label in features}, features, links, tables.rules)
+
+
+def _overlaps(job: Job, tables: Tables, encodings: Encodings | None) -> dict[Triple, Relationships]:
+    """The labels that share nodes. A model has weights for those that did when it was trained."""
+    return {
+        triple: Relationships(type="same node")
+        for first, second in combinations(job.labels, 2)
+        for triple in [(first, SAME, second)]
+        if (arrow(triple) in encodings if encodings else triple in tables.relationships)
+    }

@@ -1,6 +1,6 @@
-"""A node table's features as the matrices that models read."""
+"""A table's features as the matrices that models read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,12 +16,12 @@ from socialgnn.errors import InputError
 from socialgnn.graph.backend import dgl
 from socialgnn.graph.encodings import Columns, Encoding, check_readable, fit_encoding, shape_of
 from socialgnn.graph.sparse import Sparse
-from socialgnn.job import Nodes
+from socialgnn.settings import EncodingKind
 
 
 @dataclass(frozen=True)
 class Features:
-    """One label's encoded features: `columns[name]` is [nodes, width], dense or sparse."""
+    """Encoded features: `columns[name]` is [nodes, width], dense or sparse."""
 
     count: int
     encodings: dict[str, Encoding]
@@ -49,31 +49,37 @@ class Features:
         return Sparse.of(graph, torch.tensor(entries.data))
 
 
-def fit_features(table: pd.DataFrame, nodes: Nodes) -> dict[str, Encoding]:
-    """An encoding for each feature of `nodes`, fitted to its values."""
+def fit_features(
+    table: pd.DataFrame, owner: str, kinds: Mapping[str, EncodingKind | None]
+) -> dict[str, Encoding]:
+    """An encoding for each feature of the label or type `owner`, fitted to its values."""
     encodings = {}
-    for name, kind in nodes.encodings.items():
-        with _values(table, nodes, name) as values:
+    for name, kind in kinds.items():
+        with _values(table, owner, name) as values:
             encodings[name] = fit_encoding(values, kind)
     return encodings
 
 
-def encode_features(table: pd.DataFrame, nodes: Nodes, encodings: dict[str, Encoding]) -> Features:
+def encode_features(table: pd.DataFrame, owner: str, encodings: dict[str, Encoding]) -> Features:
     columns = {}
     for name, encoding in encodings.items():
-        with _values(table, nodes, name) as values:
+        with _values(table, owner, name) as values:
             check_readable(values, encoding.kind)
             columns[name] = encoding.encode(values)
     return Features(len(table), encodings, columns)
 
 
+def array_of(column: pd.Series) -> pa.Array:
+    return pa.chunked_array(pa.array(column)).combine_chunks()
+
+
 @contextmanager
-def _values(table: pd.DataFrame, nodes: Nodes, name: str) -> Iterator[pa.Array]:
+def _values(table: pd.DataFrame, owner: str, name: str) -> Iterator[pa.Array]:
     """A feature's values. Errors about them get the feature's name."""
     try:
-        values = pa.chunked_array(pa.array(table[name])).combine_chunks()
+        values = array_of(table[name])
         if shape_of(values.type).endswith("nothing"):
-            raise InputError("is empty on every node that the job reads. Remove it from features.")
+            raise InputError("is empty in all that the job reads. Remove it from features.")
         yield values
     except InputError as error:
-        raise InputError(f"{nodes.label}.{name} {error}") from None
+        raise InputError(f"{owner}.{name} {error}") from None

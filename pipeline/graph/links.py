@@ -7,14 +7,20 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from socialgnn.errors import InputError
-from socialgnn.graph.hashing import Hashes, mix
-from socialgnn.job import Relationships
+from socialgnn.graph.encodings import Encoding
+from socialgnn.graph.features import encode_features, fit_features
+from socialgnn.graph.hashing import Hashes, mix, signs
+from socialgnn.settings import Relationships
+from socialgnn.tables import FEATURE
 
 Numbers = NDArray[np.float64]
 Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+
+_FOLDED_WIDTH = 16
 
 
 @dataclass(frozen=True)
@@ -25,24 +31,52 @@ class Links:
     is summed over a pair's events is derived on demand, so it cannot outlive a cut.
     """
 
+    name: str
     directed: bool
     source: Rows
     target: Rows
     event_pair: Rows
+    event_turned: Mask
+    """Whether an event is stored from its pair's target to its source."""
     event_weight: Numbers | None
     event_time: Numbers | None
     """Minus infinity where a relationship has no time: it counts as the oldest."""
+    event_values: pd.DataFrame
+    """The relationships' features, as they were read."""
+    encodings: dict[str, Encoding]
 
     @classmethod
-    def of(cls, table: pd.DataFrame, settings: Relationships) -> Self:
-        table = table[table["source"] != table["target"]]
+    def of(
+        cls,
+        table: pd.DataFrame,
+        settings: Relationships,
+        across: bool,
+        encodings: dict[str, Encoding] | None,
+    ) -> Self:
+        """Links `across` two labels are directed, as their ends differ anyway."""
+        directed = settings.directed or across
+        table = table if across else table[table["source"] != table["target"]]
         source, target = table["source"].to_numpy(np.int64), table["target"].to_numpy(np.int64)
-        if not settings.directed:
-            source, target = np.minimum(source, target), np.maximum(source, target)
-        pairs, event_pair = np.unique(source << 32 | target, return_inverse=True)
-        weight = _weights(table["weight"].to_numpy(), settings) if settings.weight else None
-        time = table["time"].fillna(-np.inf).to_numpy() if settings.time else None
-        return cls(settings.directed, pairs >> 32, pairs & 0xFFFFFFFF, event_pair, weight, time)
+        turned = np.zeros(len(table), bool) if directed else source > target
+        codes = np.where(turned, target << 32 | source, source << 32 | target)
+        pairs, event_pair = np.unique(codes, return_inverse=True)
+        values = pd.DataFrame(
+            {name: table[FEATURE + name] for name in settings.encodings}, index=table.index
+        )
+        if encodings is None:
+            encodings = fit_features(values, settings.type, settings.encodings)
+        return cls(
+            settings.type,
+            directed,
+            pairs >> 32,
+            pairs & 0xFFFFFFFF,
+            event_pair,
+            turned,
+            _weights(table["weight"].to_numpy(), settings) if settings.weight else None,
+            table["time"].fillna(-np.inf).to_numpy() if "time" in table else None,
+            values,
+            encodings,
+        )
 
     def __len__(self) -> int:
         return len(self.source)
@@ -52,13 +86,30 @@ class Links:
         events = pairs[self.event_pair]
         if self.event_time is not None and not pairs.all():
             events &= self.event_time <= self.first_time[~pairs].min()
+        return self._with(events)
+
+    def without(self, pairs: Mask) -> Self:
+        return self._with(~pairs[self.event_pair])
+
+    def before(self, time: float) -> Self:
+        return self if self.event_time is None else self._with(self.event_time < time)
+
+    def fitted_to(self, part: "Links") -> Self:
+        """With encodings that have seen only the events of `part`."""
+        kinds = {name: each.kind for name, each in self.encodings.items()}
+        return replace(self, encodings=fit_features(part.event_values, self.name, kinds))
+
+    def _with(self, events: Mask) -> Self:
+        pairs = np.bincount(self.event_pair[events], minlength=len(self)) > 0
         return replace(
             self,
             source=self.source[pairs],
             target=self.target[pairs],
             event_pair=(np.cumsum(pairs) - 1)[self.event_pair[events]],
+            event_turned=self.event_turned[events],
             event_weight=None if self.event_weight is None else self.event_weight[events],
             event_time=None if self.event_time is None else self.event_time[events],
+            event_values=self.event_values[events],
         )
 
     def arcs(self) -> tuple[Rows, Rows]:
@@ -79,6 +130,37 @@ class Links:
         totals = np.bincount(self.event_pair, self.event_weight / self.event_weight.max())
         ratios = totals.clip(max=1e6 * (typical := np.median(totals[totals > 0]))) / typical
         return np.asarray(np.log2(1 + ratios))
+
+    @cached_property
+    def counts(self) -> Rows:
+        """Each pair's events in its busier direction, as many store one link both ways."""
+        both = np.bincount(2 * self.event_pair + self.event_turned, minlength=2 * len(self))
+        return np.maximum(both[::2], both[1::2])
+
+    @cached_property
+    def last_age(self) -> Numbers:
+        """The age of each pair's latest event."""
+        ages = np.ones(len(self))
+        np.minimum.at(ages, self.event_pair, self.event_age)
+        return ages
+
+    @property
+    def described(self) -> bool:
+        """Whether `features` can tell one pair from another."""
+        return bool(self.encodings) or self.event_time is not None or bool((self.counts > 1).any())
+
+    @cached_property
+    def features(self) -> NDArray[np.float32]:
+        """[pairs, columns]: the count, the latest time, and the mean of the events' features."""
+        events = encode_features(self.event_values, self.name, self.encodings)
+        # Sets are folded into a few columns, as there can be far more pairs than nodes.
+        members = np.arange(events.sets.shape[1], dtype=np.uint64)
+        folded = events.sets @ signs(members, _FOLDED_WIDTH * bool(len(members)), 0) / 2
+        rows = np.arange(len(self.event_pair))
+        shares = 1 / np.bincount(self.event_pair)[self.event_pair]
+        mean = sparse.csr_array((shares, (self.event_pair, rows)), (len(self), len(rows)))
+        columns = [np.log(self.counts), 1 - 2 * self.last_age, mean @ events.dense, mean @ folded]
+        return np.column_stack(columns).astype(np.float32)
 
     @cached_property
     def first_time(self) -> Numbers:

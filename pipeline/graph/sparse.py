@@ -5,10 +5,14 @@ from functools import cached_property
 from typing import Any, Self
 
 import torch
+from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from socialgnn.graph.backend import dgl
+
+# So that their gathered states stay in the cache.
+_ARCS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,10 @@ class Sparse:
         """The same arcs with other weights."""
         return replace(self, weights=weights)
 
+    def to_scipy(self) -> sparse.csr_array:
+        at = self.targets.numpy(), self.sources.numpy()
+        return sparse.csr_array((self.weights.numpy(), at), self.shape)
+
     def row_sums(self) -> Tensor:
         """The weight that arrives at each target."""
         return torch.zeros(self.shape[0]).index_add_(0, self.targets, self.weights)
@@ -66,12 +74,12 @@ class Sparse:
         """The matrix with each row, and perhaps each column, multiplied by a number."""
         weights = self.weights * by_target.index_select(0, self.targets)
         if by_source is not None:
-            weights *= by_source.index_select(0, self.sources)
+            weights = weights * by_source.index_select(0, self.sources)
         return self.weighted(weights)
 
     def __matmul__(self, values: Tensor) -> Tensor:
-        """[sources, width] to [targets, width]. The gradient reaches `values`, not the weights."""
-        product: Tensor = _Product.apply(values, self)
+        """[sources, width] to [targets, width]. The gradient reaches the weights too."""
+        product: Tensor = _Product.apply(values, self.weights, self)
         return product
 
     @cached_property
@@ -81,8 +89,9 @@ class Sparse:
 
 class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, values: Tensor, matrix: Sparse) -> Tensor:
+    def forward(context: Any, values: Tensor, weights: Tensor, matrix: Sparse) -> Tensor:
         context.matrix = matrix
+        context.save_for_backward(values if weights.requires_grad else None)
         return embedding_bag(
             matrix._by_target.columns,
             # An input that asks for a gradient sends embedding_bag down a slower path.
@@ -94,5 +103,19 @@ class _Product(torch.autograd.Function):
         )
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return context.matrix.transposed @ gradient, None
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor | None, None]:
+        matrix, (values,) = context.matrix, context.saved_tensors
+        by_weight = None
+        if values is not None:
+            ends = zip(
+                matrix.targets.split(_ARCS_AT_ONCE),
+                matrix.sources.split(_ARCS_AT_ONCE),
+                strict=True,
+            )
+            by_weight = torch.cat(
+                [
+                    torch.linalg.vecdot(gradient.index_select(0, to), values.index_select(0, of))
+                    for to, of in ends
+                ]
+            )
+        return matrix.transposed @ gradient, by_weight, None

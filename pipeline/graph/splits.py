@@ -24,4 +24,4 @@ def split_pairs(links: Links, of_nodes: Hashes, shares: Sequence[float], seed: i
         return np.where(parts == parts.min(), 0, parts)
     places = np.empty(len(links))
     places[np.lexsort((uniform(hashes, seed), links.first_time))] = np.arange(len(links))
-    return np.cumsum(shares[:-1]).searchsorted(places / len(links), "right")
+    return np.cumsum(shares[:-1]).round(9).searchsorted(places / len(links), "right")

@@ -1,21 +1,22 @@
 """The network that every task shares: features in, residual graph layers, an embedding out."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Self
 
-import numpy as np
 import torch
 from pydantic import BaseModel, ConfigDict
 from torch import Tensor, nn
 
-from socialgnn.graph.build import Graph
-from socialgnn.graph.hashing import signs
-from socialgnn.graph.sparse import Sparse
-from socialgnn.job import ModelKind
-from socialgnn.models.layer import Block, layer_of
+from socialgnn.graph.build import Graph, Relation
+from socialgnn.models.inputs import Dropout, FeatureLayer, Inputs
+from socialgnn.models.layer import Block, States, layer_of
+from socialgnn.settings import ModelKind
+
+IDENTITY_WIDTH = 128
 
 _FIRST_SCALE = 0.03
+# A gate has few weights and must move far, within as few steps as the rest.
+_GATE_PACE = 4
 
 
 class Architecture(BaseModel):
@@ -31,107 +32,110 @@ class Architecture(BaseModel):
     residual: bool
     """Whether layers are normalised, add to their input and see degrees. Without, they smooth
     more and can learn less, which suits a graph with few labels."""
-    identity_width: int
-    """The length of a random vector, seeded by its key, that tells each node from the others."""
+    identified: list[str]
+    """The labels whose nodes also read a random vector, seeded by key, that tells them apart."""
+    described: list[int]
+    """The places of the relations whose links' features are read."""
+
+
+def described_relations(graph: Graph) -> list[int]:
+    return [at for at, relation in enumerate(graph.relations) if relation.links.described]
 
 
 @dataclass(frozen=True)
-class Inputs:
-    """What the nodes start from: `dense` is [nodes, columns], and `sets` [nodes, members]."""
+class View:
+    """A state of the graph, as an encoder reads it."""
 
-    dense: Tensor
-    sets: Sparse
-
-    @classmethod
-    def of(cls, graph: Graph, label: str, identity_width: int) -> Self:
-        features = graph.features[label]
-        identity = signs(graph.hashes[label], identity_width, 0) / np.float32(identity_width**0.5)
-        return cls(torch.from_numpy(np.hstack([features.dense, identity])), features.memberships)
-
-
-class FeatureLayer(nn.Module):
-    """A linear map of the inputs to [nodes, width], which never makes the sets dense."""
-
-    def __init__(self, inputs: Inputs, width: int, scale: float, dropout: float) -> None:
-        super().__init__()
-        self.dense = nn.Parameter(torch.randn(inputs.dense.shape[1], width) * scale)
-        self.members = nn.Parameter(torch.randn(inputs.sets.shape[1], width) * scale)
-        self.bias = nn.Parameter(torch.zeros(width))
-        self.dropout = Dropout(dropout)
-
-    def forward(self, inputs: Inputs) -> Tensor:
-        states = torch.addmm(self.bias, inputs.dense, self.dense)
-        if not len(self.members):
-            return states
-        sets = inputs.sets.weighted(self.dropout(inputs.sets.weights))
-        return states + sets @ self.members
-
-
-class Dropout(nn.Module):
-    """Dropout whose masks are windows on one long one, as drawing them would take half the time."""
-
-    def __init__(self, rate: float) -> None:
-        super().__init__()
-        self.rate = rate
-
-    def forward(self, values: Tensor) -> Tensor:
-        if not self.training or not self.rate:
-            return values
-        masks = _long_mask(values.numel(), self.rate)
-        start = int(torch.randint(len(masks) - values.numel(), ()))
-        return values * masks[start : start + values.numel()].view_as(values)
-
-
-@lru_cache(maxsize=4)
-def _long_mask(size: int, rate: float) -> Tensor:
-    drawn = torch.rand(size + 2**16, generator=torch.Generator().manual_seed(size))
-    return (drawn >= rate) / (1 - rate)
+    blocks: list[Block]
+    surroundings: States
+    """The first block's sources' `log_degrees`, then the means of their links' features."""
 
 
 class Encoder(nn.Module):
-    """Gives each node an embedding, from its neighbourhood's features and degrees."""
+    """Gives each node an embedding, from its neighbourhood's features, links and degrees."""
 
-    def __init__(self, architecture: Architecture, inputs: Inputs, relations: int) -> None:
+    def __init__(self, architecture: Architecture, graph: Graph, outputs: Collection[int]) -> None:
+        """The last layer leads only to the labels `outputs`, as the task trains no others'."""
         super().__init__()
-        width = architecture.width
+        width, relations = architecture.width, graph.relations
         self.architecture = architecture
-        self.features = FeatureLayer(inputs, width, _FIRST_SCALE, architecture.dropout)
-        self.degrees = nn.Linear(relations, width, bias=False)
-        nn.init.normal_(self.degrees.weight, std=0.02)
+        self.inputs = [
+            Inputs.of(graph, label, IDENTITY_WIDTH * (label in architecture.identified))
+            for label in graph.nodes
+        ]
+        self.features = nn.ModuleList(
+            FeatureLayer(each, width, _FIRST_SCALE, architecture.dropout) for each in self.inputs
+        )
+        self.gates = nn.ParameterDict(
+            {
+                str(at): torch.zeros(relations[at].links.features.shape[1])
+                for at in architecture.described
+            }
+        )
+        self.surroundings = nn.ParameterList(
+            torch.randn(each.shape[1], width) * 0.02
+            for each in self._surroundings(relations).values()
+        )
+        everything = list(range(len(relations)))
+        last = [at for at in everything if relations[at].target in outputs]
+        self.read = [everything] * (architecture.layers - 1) + [last]
         self.layers = nn.ModuleList(
-            layer_of(architecture.kind)(width, relations) for _ in range(architecture.layers)
+            layer_of(architecture.kind)(
+                width, [(relations[at].source, relations[at].target) for at in places]
+            )
+            for places in self.read
         )
         norm = nn.LayerNorm if architecture.residual else nn.Identity
         self.norms = nn.ModuleList(norm(width) for _ in range(architecture.layers + 1))
         self.dropout = Dropout(architecture.dropout)
         self.output = nn.Linear(width, architecture.embedding_size)
 
-    def blocks(self, relations: list[Sparse]) -> list[Block]:
-        """The whole graph, as a block for each layer."""
-        normalise = layer_of(self.architecture.kind).normalise
-        return [[normalise(arcs) for arcs in relations]] * len(self.layers)
+    def view(self, relations: list[Relation]) -> View:
+        """The whole graph. It depends on the weights only through `gates`, which learn from a
+        link's features how much it counts."""
+        normalise, hops = layer_of(self.architecture.kind).normalise, []
+        for at, relation in enumerate(relations):
+            if str(at) in self.gates:
+                logits = torch.from_numpy(relation.links.features) @ self.gates[str(at)]
+                relation = relation.scaled(2 * torch.sigmoid(_GATE_PACE * logits) + 1e-4)
+            hops.append(normalise(relation.arcs, relation.source == relation.target))
+        blocks = [[hops[at] for at in places] for places in self.read]
+        return View(blocks, self._surroundings(relations))
 
-    def forward(
-        self, blocks: list[Block], inputs: Inputs, degrees: Tensor, hints: Tensor | None = None
-    ) -> Tensor:
-        """The embeddings of the last block's targets.
+    def forward(self, view: View, labels: Collection[int], hints: Tensor | None = None) -> States:
+        """The embeddings of the last block's targets of these labels.
 
-        `inputs`, `degrees` (see `log_degrees`) and a task's `hints`, [sources, width], describe
-        the first block's sources.
+        A task's `hints` are [sources, width], for the first label's sources in the first block.
         """
-        residual = self.architecture.residual
-        states = self.features(inputs)
-        if residual:
-            states = states + self.degrees(degrees)
+        residual, states = self.architecture.residual, {}
+        for at, (inputs, features) in enumerate(zip(self.inputs, self.features, strict=True)):
+            states[at] = features(inputs)
+            if residual:
+                states[at] = states[at].addmm(view.surroundings[at], self.surroundings[at])
         if hints is not None:
-            states = states + hints
-        for block, layer, norm in zip(blocks, self.layers, self.norms[:-1], strict=True):
-            update = layer(block, self.dropout(norm(states))).relu()
-            states = states[: len(update)] + update if residual else update
-        embeddings: Tensor = self.output(self.dropout(self.norms[-1](states)))
-        return embeddings
+            states[0] = states[0] + hints
+        for block, layer, norm in zip(view.blocks, self.layers, self.norms[:-1], strict=True):
+            read = {at: self.dropout(norm(each)) for at, each in states.items()}
+            for at, update in layer(block, read).items():
+                states[at] = (
+                    states[at][: len(update)] + update.relu() if residual else update.relu()
+                )
+        return {at: self.output(self.dropout(self.norms[-1](states[at]))) for at in labels}
+
+    def _surroundings(self, relations: list[Relation]) -> States:
+        columns = [
+            [log_degrees(relations, at, len(each.dense))] for at, each in enumerate(self.inputs)
+        ]
+        for relation in (relations[at] for at in self.architecture.described):
+            arcs, features = relation.arcs, torch.from_numpy(relation.links.features)
+            weighted = relation.of_arcs(features) * arcs.weights[:, None]
+            sums = torch.zeros(arcs.shape[0], features.shape[1])
+            sums.index_add_(0, arcs.targets, weighted)
+            columns[relation.target].append(sums / arcs.row_sums().clamp(min=1e-12)[:, None])
+        return {at: torch.cat(each, dim=1) for at, each in enumerate(columns)}
 
 
-def log_degrees(relations: list[Sparse]) -> Tensor:
-    """[nodes, relations]: the logarithm of the weight that reaches each node, roughly centred."""
-    return torch.stack([arcs.row_sums() for arcs in relations], dim=1).log1p() - 2
+def log_degrees(relations: list[Relation], label: int, nodes: int) -> Tensor:
+    """[nodes, relations into the label]: the log of the weight that arrives, roughly centred."""
+    sums = [each.arcs.row_sums()[:, None] for each in relations if each.target == label]
+    return torch.cat([torch.zeros(nodes, 0), *sums], dim=1).log1p() - 2

@@ -2,29 +2,32 @@
 
 import numpy as np
 
-from socialgnn.evaluation import Evaluation
+from socialgnn.evaluation import Evaluation, Scores
 from socialgnn.job import Job
 from socialgnn.predictions import Predictions
 from socialgnn.runs.record import Reading, RunRecord
 
 # A class with at least this share of the live predictions does not vanish by chance.
 _SIZEABLE_CLASS = 0.05
+_AGREEMENT_FALL = 0.1
+_EMBEDDINGS_MOVE = 0.5
 
 
 def unusable(predictions: Predictions) -> list[str]:
     """Faults that nothing overrides, as Neo4j could not store or index the results."""
-    numbers = [predictions.embeddings, predictions.values.select_dtypes("float").to_numpy()]
+    embeddings = [each.embeddings for each in (predictions, *predictions.others.values())]
+    numbers = [*embeddings, predictions.values.select_dtypes("float").to_numpy()]
     numbers += [predictions.lists.scores] if predictions.lists else []
     if not all(np.isfinite(each).all() for each in numbers):
         return ["Some results are not finite."]
-    if not predictions.embeddings.any(axis=1).all():
+    if not all(each.any(axis=1).all() for each in embeddings):
         return ["Some embeddings have collapsed to zero."]
     return []
 
 
 def comparable(job: Job, live: Job) -> bool:
     """Whether two jobs ask the same of the same subgraph, so that their figures mean the same."""
-    return (job.nodes, job.relationships, job.task) == (live.nodes, live.relationships, live.task)
+    return job.question == live.question
 
 
 def collapsed(predictions: Predictions, live: Predictions | None) -> list[str]:
@@ -40,16 +43,33 @@ def collapsed(predictions: Predictions, live: Predictions | None) -> list[str]:
     return reasons
 
 
-def shrunk(reading: Reading, live: Reading) -> list[str]:
+def shrunk(
+    reading: Reading, live: Reading, predictions: Predictions, earlier: Predictions | None
+) -> list[str]:
     sizes = {
         "nodes": (live.nodes, reading.nodes),
         "relationships": (live.relationships, reading.relationships),
     }
+    if earlier and not predictions.lists:
+        sizes["labels"] = len(earlier.known), len(predictions.known)
     return [
         f"The subgraph lost {1 - now / then:.0%} of its {name}, from {then:,} to {now:,}."
         for name, (then, now) in sizes.items()
         if now < then * (1 - reading.job.gate.max_shrink)
     ]
+
+
+def unfit(predictions: Predictions, live: Predictions, drift: Scores) -> list[str]:
+    """For a scoring, which has no validation: signs that the data no longer suits the model."""
+    reasons = []
+    now, then = predictions.agreement, live.agreement
+    if now and then and (then - now).clearly_positive and then.mean - now.mean > _AGREEMENT_FALL:
+        reasons.append(
+            f"The model now matches {now.mean:.0%} of the known labels, down from {then.mean:.0%}."
+        )
+    if (moved := drift.get("embeddings", 0)) > _EMBEDDINGS_MOVE:
+        reasons.append(f"The data has changed so much that the embeddings moved by {moved:.2f}.")
+    return reasons
 
 
 def worse(evaluation: Evaluation, live: RunRecord) -> list[str]:

@@ -9,12 +9,11 @@ from socialgnn.database.connection import Database
 from socialgnn.database.lease import leased
 from socialgnn.database.records import job_state, job_states, run_rows
 from socialgnn.database.schema import identify
-from socialgnn.errors import InputError, check_format
-from socialgnn.predictions import Predictions
+from socialgnn.errors import InputError, check_format, suggest
 from socialgnn.runs.publishing import finish, publish, recover, remove
 from socialgnn.runs.record import FORMAT, Findings, Outcome, RunRecord
 from socialgnn.runs.stages import Runner, Stages
-from socialgnn.runs.store import Store
+from socialgnn.runs.store import Results, Store
 
 
 @dataclass(frozen=True)
@@ -54,11 +53,16 @@ def history(database: Database, job: str, most: int) -> list[PastRun]:
     return recorded_runs(database, job, most)
 
 
-def live_predictions(database: Database, job: str) -> Predictions:
-    results = job_state(database, job).live_results
-    if results is None:
+def saved_results(database: Database, job: str, run: str | None) -> Results:
+    """The live ones, or else the latest of `run` that were live, or else those of its training."""
+    state, store = job_state(database, job), Store(identify(database).id, job)
+    latest = {state.previous_run: state.previous_results, state.live_run: state.live_results}
+    name = latest.get(run, run) if run else state.live_results
+    if name is None:
         raise InputError("the job has no live results. Publish some with `socialgnn run`.")
-    return Store(identify(database).id, job).results(results).predictions
+    if name not in latest.values() and name not in (kept := store.saved_results()):
+        raise InputError(f'no results of the run "{run}" are kept. {suggest(name, kept)}')
+    return store.results(name)
 
 
 def rollback(database: Database, job: str, runner: Runner | None = None) -> Outcome:
@@ -78,6 +82,10 @@ def rollback(database: Database, job: str, runner: Runner | None = None) -> Outc
         if not done:
             written = stages("publish", lambda: publish(lease, store, results, "rollback"))
             findings = Findings(status="published", written=written, seconds=stages.seconds)
+    again = (
+        "The next run trains and publishes again, so pause any schedule until the data is right."
+    )
+    findings = findings.model_copy(update={"notes": [again]})
     return Outcome.of(record, results.reading, findings, store.report(results.id))
 
 
@@ -85,6 +93,9 @@ def forget(database: Database, job: str) -> int:
     """Remove all that the job wrote, and count the nodes that held results. It needs no files."""
     store = Store(identify(database).id, job)
     if job not in job_states(database):
+        if not store.path.exists():
+            known = suggest(job, job_states(database))
+            raise InputError(f'this database has no job "{job}", so nothing was removed. {known}')
         store.delete()
         return 0
     with leased(database, job) as lease:

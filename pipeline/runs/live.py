@@ -72,14 +72,16 @@ class Live:
         reasons = gate.unusable(predictions)
         if reasons:
             return Findings(reasons=reasons)
+        drift = self._feature_drift(job, graph)
+        drift |= prediction_drift(predictions, earlier) if earlier else {}
         if job.gate.enabled and not force:
             reasons += gate.collapsed(predictions, earlier if same else None)
             if last and same:
-                reasons += gate.shrunk(reading, last.reading)
+                reasons += gate.shrunk(reading, last.reading, predictions, earlier)
+            if earlier and same and evaluation is None:
+                reasons += gate.unfit(predictions, earlier, drift)
             if evaluation and self.record and gate.comparable(job, self.record.reading.job):
                 reasons += gate.worse(evaluation, self.record)
-        drift = self._feature_drift(job, graph)
-        drift |= prediction_drift(predictions, earlier) if earlier else {}
         grades = task_of(job).grade(job, graph, earlier) if earlier and same else {}
         changed = "The subgraph or the task has changed, so the live run is not compared with."
         notes = [changed] if last and not same else []
@@ -94,6 +96,6 @@ class Live:
             if name in features.encodings:
                 # A feature that has changed its type cannot be measured on the old scale.
                 with suppress(InputError):
-                    today = encode_features(graph.nodes[job.label], job.nodes[0], {name: encoding})
+                    today = encode_features(graph.nodes[job.label], job.label, {name: encoding})
                     drift |= feature_drift(today, self.model.feature_means)
         return drift

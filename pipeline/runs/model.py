@@ -1,6 +1,6 @@
 """A run's model: what its task fitted, and what keeps its results comparable with others."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -54,17 +54,21 @@ class TrainedModel:
         return self.aligned(task_of(job).predict(job, graph, self.fitted))
 
     def aligned(self, predictions: Predictions) -> Predictions:
-        return replace(predictions, embeddings=predictions.embeddings @ self.rotation)
+        return predictions.rotated(self.rotation)
 
 
 def for_scoring(job: Job, trained: Job) -> Job:
     """`job` with the model settings of `trained`, if that model can read what `job` reads."""
 
+    choosing = {"where", "query"}
+
     def inputs(each: Job) -> dict[str, object]:
         return {
-            "[[nodes]]": [nodes.model_dump(exclude={"where"}) for nodes in each.nodes],
-            "[[relationships]]": [one.model_dump(exclude={"where"}) for one in each.relationships],
-            "[task]": each.task.model_dump(exclude={"top_k"}),
+            "[[nodes]]": [nodes.model_dump(exclude=choosing) for nodes in each.nodes],
+            "[[relationships]]": [one.model_dump(exclude=choosing) for one in each.relationships],
+            "[task]": each.task.model_dump(
+                exclude={"top_k", "source_where", "target_where", "exclude"}
+            ),
         }
 
     for table, settings in inputs(job).items():

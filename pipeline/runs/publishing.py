@@ -3,15 +3,13 @@
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from socialgnn.database.connection import Database, StatementError
 from socialgnn.database.lease import Lease, leased
 from socialgnn.database.ownership import claim
 from socialgnn.database.records import Action, Claims, JobState, job_state
 from socialgnn.database.schema import identify
-from socialgnn.database.vector_index import drop_indexes, ensure_index, has_index
-from socialgnn.database.writer import Writer, Written, clear_all
+from socialgnn.database.vector_index import drop_indexes, ensure_indexes, missing_indexes
+from socialgnn.database.writer import Masks, Writer, Written, clear_all
 from socialgnn.progress import say
 from socialgnn.runs.record import RunRecord
 from socialgnn.runs.store import MissingFilesError, Results, Store
@@ -29,8 +27,8 @@ def is_live(database: Database, state: JobState, results: Results) -> bool:
     job, predictions = results.reading.job, results.predictions
     writer = Writer(job, results.run, predictions, state.claims)
     return (
-        has_index(database, job, predictions.embeddings.shape[1])
-        and bool(writer.intact(database).all())
+        not missing_indexes(database, job, predictions.embeddings.shape[1])
+        and all(each.all() for each in writer.intact(database).values())
         and not writer.stale(database)
     )
 
@@ -48,12 +46,14 @@ def publish(
         claims=before.claims | claims,
         **_pending(results.run, results.id, action),
     )
-    ensure_index(lease, job, size)
+    ensure_indexes(lease, job, size)
     writer = Writer(job, results.run, predictions, lease.state.claims)
     in_place = _unchanged(store, before, results, claims)
-    if in_place.any():
-        in_place &= writer.intact(lease.database)
-    written = writer.write(lease, np.flatnonzero(~in_place))
+    if any(each.any() for each in in_place.values()):
+        in_place = {
+            label: each & in_place[label] for label, each in writer.intact(lease.database).items()
+        }
+    written = writer.write(lease, in_place)
     read_at = results.reading.read_at
     changes: dict[str, Any] = {"live_run": results.run, "live_results": results.id}
     if results.run != before.live_run:
@@ -88,7 +88,7 @@ def finish(lease: Lease, store: Store) -> str | None:
     state = lease.state
     if state.state != "publishing":
         return None
-    say(f"The last {state.pending_action} of this job was cut short. Finishing it.")
+    say(f"Finishing a {state.pending_action} of {state.name} that was cut short.")
     if state.pending_action == "forget":
         remove(lease, store)
         lease.update(state="empty", claims=Claims())
@@ -116,8 +116,8 @@ def recovered_state(database: Database, store: Store, job: str) -> JobState:
     return job_state(database, job)
 
 
-def recover(database: Database, job: str) -> None:
-    recovered_state(database, Store(identify(database).id, job), job)
+def recover(database: Database, job: str) -> JobState:
+    return recovered_state(database, Store(identify(database).id, job), job)
 
 
 def prune(database: Database, store: Store, job: str) -> None:
@@ -133,11 +133,13 @@ def _pending(run: str | None, results: str | None, action: Action | None) -> dic
     return {"pending_run": run, "pending_results": results, "pending_action": action}
 
 
-def _unchanged(store: Store, state: JobState, results: Results, claims: Claims) -> np.ndarray:
+def _unchanged(store: Store, state: JobState, results: Results, claims: Claims) -> Masks:
     """The nodes whose live results are these very ones, under the same names."""
     if state.state == "complete" and state.live_run == results.run and state.claims == claims:
         with suppress(MissingFilesError):
             live = store.results(state.live_results or "")
             if live.reading.job.write == results.reading.job.write:
-                return results.predictions.same_as(live.predictions)
-    return np.zeros(len(results.predictions.keys), bool)
+                label = results.reading.job.label
+                now, then = (each.predictions.by_label(label) for each in (results, live))
+                return {label: each.same_as(then[label]) for label, each in now.items()}
+    return {}

@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +20,7 @@ from safetensors.numpy import load_file, save
 
 from socialgnn.diagnostics import Diagnostics
 from socialgnn.errors import InputError, StoreError, check_format
+from socialgnn.evaluation import Estimate
 from socialgnn.folders import home
 from socialgnn.graph.encodings import Encoding
 from socialgnn.predictions import Predictions, RankedLists
@@ -56,6 +57,7 @@ class ResultsFile(BaseModel):
     id: str
     run: str
     reading: Reading
+    agreement: Estimate | None
 
 
 @dataclass(frozen=True)
@@ -107,26 +109,34 @@ class Store:
             return _parse(folder / "model.json", ModelFile), arrays
 
     def save_results(self, results: Results) -> None:
-        predictions = results.predictions
-        arrays: Arrays = {"embeddings": predictions.embeddings, "known": predictions.known}
-        if predictions.lists:
-            arrays |= vars(predictions.lists)
-        files = {
-            "results.json": _json(
-                ResultsFile(id=results.id, run=results.run, reading=results.reading)
-            ),
-            "values.parquet": predictions.values.reset_index(names="key").to_parquet(),
-            "arrays.safetensors": _safetensors(arrays),
-        }
+        about = ResultsFile(
+            id=results.id,
+            run=results.run,
+            reading=results.reading,
+            agreement=results.predictions.agreement,
+        )
+        files, job = {"results.json": _json(about)}, results.reading.job
+        # By the label's place, as its name may be no file's.
+        for at, predictions in enumerate(results.predictions.by_label(job.label).values()):
+            arrays: Arrays = {"embeddings": predictions.embeddings, "known": predictions.known}
+            if lists := predictions.lists:
+                arrays |= {"targets": lists.targets, "scores": lists.scores}
+                files["targets.parquet"] = pd.DataFrame({"key": lists.keys}).to_parquet()
+            files[f"{at}.parquet"] = predictions.values.reset_index(names="key").to_parquet()
+            files[f"{at}.safetensors"] = _safetensors(arrays)
         _write_folder(self._results / results.id, files)
+
+    def saved_results(self) -> list[str]:
+        return [each.name for each in self._results.glob("*") if not each.suffix]
 
     def results(self, name: str) -> Results:
         with _reading(self._results / name) as folder:
             about = _parse(folder / "results.json", ResultsFile)
-            values = pd.read_parquet(folder / "values.parquet").set_index("key")
-            arrays = load_file(folder / "arrays.safetensors")
-        lists = RankedLists(arrays["targets"], arrays["scores"]) if "targets" in arrays else None
-        predictions = Predictions(values, arrays["embeddings"], lists, arrays["known"])
+            labels = list(about.reading.job.labels)
+            first, *others = (_predictions(folder, at) for at in range(len(labels)))
+        predictions = replace(
+            first, agreement=about.agreement, others=dict(zip(labels[1:], others, strict=True))
+        )
         return Results(about.id, about.run, about.reading, predictions)
 
     def prune(self, in_use: Callable[[], Collection[str | None]]) -> None:
@@ -155,6 +165,15 @@ class Store:
     def delete(self) -> None:
         with _writing(self.path), suppress(FileNotFoundError):
             shutil.rmtree(self.path)
+
+
+def _predictions(folder: Path, label: int) -> Predictions:
+    values = pd.read_parquet(folder / f"{label}.parquet").set_index("key")
+    arrays, lists = load_file(folder / f"{label}.safetensors"), None
+    if "targets" in arrays:
+        keys = pd.Index(pd.read_parquet(folder / "targets.parquet")["key"])
+        lists = RankedLists(arrays["targets"], arrays["scores"], keys)
+    return Predictions(values, arrays["embeddings"], lists, arrays["known"])
 
 
 def _json(record: BaseModel) -> bytes:

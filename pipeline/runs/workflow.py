@@ -11,10 +11,11 @@ from socialgnn.database.ownership import claim
 from socialgnn.database.records import Action, job_state
 from socialgnn.database.schema import identify
 from socialgnn.errors import DatabaseError, StoreError
-from socialgnn.graph.build import Graph, build
+from socialgnn.graph.build import Encodings, Graph, build
 from socialgnn.job import Job
 from socialgnn.progress import say
-from socialgnn.runs import gate
+from socialgnn.runs import gate, memory
+from socialgnn.runs.checkup import Checkup, check_up
 from socialgnn.runs.drift import aligning_rotation, feature_means
 from socialgnn.runs.history import recorded_runs
 from socialgnn.runs.live import Live
@@ -82,6 +83,13 @@ def score(
     return work.apply(live, reading, tables, only_if_needed=False)
 
 
+def check(database: Database, job: Job) -> Checkup:
+    """What a run would read. Nothing is trained or written."""
+    work = _Work(database, job.name, Options(dry_run=True), Stages(None), None)
+    work.build(job, work.read(job)[1], None)
+    return work.checkup
+
+
 def _trained_already(live: Live, reading: Reading) -> bool:
     if not (live.record and live.model and live.results):
         return False
@@ -92,6 +100,8 @@ def _trained_already(live: Live, reading: Reading) -> bool:
 
 class _Work:
     """One command's connection, folder and stages."""
+
+    checkup: Checkup
 
     def __init__(
         self, database: Database, name: str, options: Options, stages: Stages, show: Show | None
@@ -107,6 +117,7 @@ class _Work:
     def read(self, job: Job) -> tuple[Reading, Tables]:
         def work() -> tuple[Reading, Tables]:
             read_at = identify(self.database).now
+            memory.require_before_reading(self.database, job)
             tables = extract(self.database, job)
             # A name that is taken is better found now than after the training.
             claim(self.database, job, job.model.embedding_size)
@@ -115,16 +126,21 @@ class _Work:
                 read_at=read_at,
                 fingerprint=tables.fingerprint(),
                 nodes=sum(map(len, tables.nodes.values())),
-                relationships=sum(map(len, tables.relationships.values())),
+                relationships=sum(len(tables.relationships[each]) for each in job.triples),
             )
             say(f"Read {reading.nodes:,} nodes and {reading.relationships:,} relationships.")
             return reading, tables
 
         return self.stages("extract", work)
 
+    def build(self, job: Job, tables: Tables, encodings: Encodings | None) -> Graph:
+        graph = self.stages("build", lambda: build(job, tables, encodings))
+        self.checkup = self.stages("check", lambda: check_up(job, graph, tables.notes))
+        return graph
+
     def train(self, live: Live, reading: Reading, tables: Tables) -> Outcome:
         job, task, stages = reading.job, task_of(reading.job), self.stages
-        graph = stages("build", lambda: build(job, tables))
+        graph = self.build(job, tables, None)
         fitted = stages("train", lambda: task.fit(job, graph))
         raw = stages("predict", lambda: task.predict(job, graph, fitted))
         rotation = aligning_rotation(raw, live.predictions_for(job))
@@ -137,7 +153,7 @@ class _Work:
                 reading, graph, results.predictions, fitted.evaluation, self.options.force
             ),
         )
-        findings = self._judged(findings, *tables.notes, *fitted.evaluation.notes)
+        findings = self._judged(findings, *fitted.evaluation.notes)
         versions = {name: version(name) for name in _LIBRARIES}
         record = RunRecord(
             id=run,
@@ -167,16 +183,16 @@ class _Work:
             and live.state.state == "complete"
             and (reading.fingerprint, job.task, job.write)
             == (then.fingerprint, then.job.task, then.job.write)
-            and stages("check", lambda: is_live(self.database, live.state, results))
+            and stages("verify", lambda: is_live(self.database, live.state, results))
         ):
             findings = Findings(status="unchanged", seconds=stages.seconds)
             return Outcome.of(live.record, reading, findings, self.store.report(results.id))
-        graph = stages("build", lambda: build(job, tables, model.fitted.encodings))
+        graph = self.build(job, tables, model.fitted.encodings)
         predictions = stages("predict", lambda: model.predict(job, graph))
         findings = stages(
             "gate", lambda: live.review(reading, graph, predictions, None, self.options.force)
         )
-        findings = self._judged(findings, *tables.notes)
+        findings = self._judged(findings)
         scored = replace(results, id=reading.new_id(), reading=reading, predictions=predictions)
         stages("save", lambda: self.store.save_results(scored))
         outcome = self._deliver(live.record, scored, findings, "score")
@@ -187,7 +203,7 @@ class _Work:
         return findings.model_copy(
             update={
                 "status": "dry_run" if self.options.dry_run else status,
-                "notes": [*notes, *findings.notes],
+                "notes": [*self.checkup.warnings, *notes, *findings.notes],
                 "seconds": self.stages.seconds,
             }
         )
@@ -244,6 +260,7 @@ class _Work:
                 outcome,
                 results.reading,
                 graph,
+                self.checkup.facts,
                 results.predictions,
                 record,
                 model.fitted.diagnostics,

@@ -48,6 +48,18 @@ def unit_length(embeddings: Tensor) -> Tensor:
     return torch.nn.functional.normalize(embeddings, dim=-1)
 
 
+def of_other_labels(graph: Graph, embeddings: Mapping[int, Tensor]) -> dict[str, Predictions]:
+    """From the embeddings of every label, by its place."""
+    return {
+        label: Predictions.of_embeddings(
+            table.index[first], unit_length(embeddings[at]).numpy()[first]
+        )
+        for at, (label, table) in enumerate(graph.nodes.items())
+        for first in [graph.first_seen(label)]
+        if at
+    }
+
+
 class Task(Protocol):
     """A package in socialgnn.tasks."""
 

@@ -1,3 +1,3 @@
-MATCH (n:@label)
-WHERE @where
+@chosen
+WITH DISTINCT n
 RETURN valueType(n.@key) AS type, count(*) AS nodes, min(n.@key) AS first

@@ -1,8 +1,8 @@
 // A row stands for `copies` alike rows of the file. Only those that are lacking are created.
 UNWIND range(0, size($sources) - 1) AS row
-MATCH (source:@label {@key: $sources[row]}), (target:@label {@key: $targets[row]})
-USING INDEX SEEK source:@label(@key)
-USING INDEX SEEK target:@label(@key)
+MATCH (source:@source_label {@source_key: $sources[row]}), (target:@target_label {@target_key: $targets[row]})
+USING INDEX SEEK source:@source_label(@source_key)
+USING INDEX SEEK target:@target_label(@target_key)
 WITH source, target, $properties[row] AS properties, $copies[row] AS copies
 WITH source, target, properties, copies - COUNT {
   (source)-[r:@type]->(target)

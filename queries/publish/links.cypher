@@ -3,7 +3,7 @@ WITH n, $targets[row] AS targets, $scores[row] AS scores
 CALL (n, targets, scores) {
   MATCH (n)-[old:@owned_types]->(other)
   WHERE old.run STARTS WITH $prefix
-  WITH old, CASE WHEN old:@type AND other:@label THEN other.@key END AS key
+  WITH old, CASE WHEN old:@type AND other:@other_label THEN other.@other_key END AS key
   WITH old, CASE WHEN key IN targets
     THEN [place IN range(0, size(targets) - 1) WHERE targets[place] = key][0] END AS place
   WITH place, collect(old) AS olds
@@ -15,8 +15,8 @@ CALL (n, targets, scores) {
 }
 CALL (n, targets, scores, kept) {
   UNWIND [place IN range(0, size(targets) - 1) WHERE NOT place IN kept] AS place
-  MATCH (other:@label {@key: targets[place]})
-  USING INDEX SEEK other:@label(@key)
+  MATCH (other:@other_label {@other_key: targets[place]})
+  USING INDEX SEEK other:@other_label(@other_key)
   CREATE (n)-[:@type {rank: place + 1, score: scores[place], run: $run}]->(other)
   RETURN count(*) AS made
 }

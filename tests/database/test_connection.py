@@ -7,6 +7,7 @@ from socialgnn import Address, DatabaseError, InputError
 from socialgnn.database import connection
 from socialgnn.database import extract as extraction
 from socialgnn.database.connection import Database
+from socialgnn.database.extract import relationships
 from tests.networks import job, planted, put
 from tests.proxy import dropping_proxy
 from tests.stored import snapshot
@@ -14,7 +15,7 @@ from tests.stored import snapshot
 
 def test_a_connection_that_drops_while_reading_is_retried(db, monkeypatch):
     put(db, planted(3000))
-    monkeypatch.setattr(extraction, "RELATIONSHIPS_IN_PAGE", 2000)
+    monkeypatch.setattr(relationships, "RELATIONSHIPS_IN_PAGE", 2000)
     with dropping_proxy(db.address, 30_000, False) as (address, drops), Database(address) as flaky:
         tables = extraction.extract(flaky, job())
     assert drops
@@ -31,6 +32,12 @@ def test_a_connection_that_stays_down_fails_the_run_and_writes_nothing(db, monke
     ):
         socialgnn.run(job(), address=address)
     assert snapshot(db) == before
+
+
+def test_a_query_shows_the_properties_of_relationships_and_paths(db):
+    db.write("CREATE ({a: 1})-[:R {b: 2}]->({c: 3})")
+    rows = socialgnn.query("MATCH path = ()-[r]->() RETURN r, path")
+    assert rows == [{"r": {"b": 2}, "path": [{"a": 1}, {"b": 2}, {"c": 3}]}]
 
 
 def test_a_missing_database_is_named(db):

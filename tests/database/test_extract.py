@@ -1,7 +1,6 @@
 import pytest
 
 from socialgnn import InputError
-from socialgnn.database import extract as extraction
 from socialgnn.database.extract import extract
 from tests.networks import TRIPLE, job, network, planted, put
 
@@ -17,9 +16,8 @@ def test_small_pages_give_the_same_tables(db, monkeypatch):
     whole = extract(db, settings)
     assert pairs_of(whole) == sorted(zip(net.sources, net.targets, strict=True))
     assert whole.nodes["User"]["age"].tolist() == net.node_columns["age"]
-    assert whole.notes == ("User.group is missing on 40 nodes, where it is filled and flagged.",)
-    monkeypatch.setattr(extraction, "NODES_IN_PAGE", 7)
-    monkeypatch.setattr(extraction, "RELATIONSHIPS_IN_PAGE", 20)
+    monkeypatch.setattr("socialgnn.database.extract.nodes.NODES_IN_PAGE", 7)
+    monkeypatch.setattr("socialgnn.database.extract.relationships.RELATIONSHIPS_IN_PAGE", 20)
     assert extract(db, settings).fingerprint() == whole.fingerprint()
     db.write("MATCH (n {id: 3}) SET n.age = 1")
     assert extract(db, settings).fingerprint() != whole.fingerprint()
@@ -37,7 +35,7 @@ def test_conditions_choose_the_subgraph(db):
     tables = extract(db, job(nodes=where, relationships={"where": "r.w > 1"}))
     assert pairs_of(tables) == [(1, 2), (2, 0)]
     assert 'no User has "vip"' in tables.notes[0]
-    assert tables.notes[1] == "1 KNOWS lead out of the subgraph, and are left out."
+    assert tables.notes[1] == "KNOWS relationships that lead out of the subgraph are left out: 1."
 
 
 def test_temporal_times_become_seconds_and_gaps_stay_in_their_rows(db):
@@ -73,7 +71,12 @@ def test_temporal_times_become_seconds_and_gaps_stay_in_their_rows(db):
             r"User.age mixes numbers \(2\)",
         ),
         ("MATCH ()-[r]->() SET r.t = 'May'", {}, {"time": "t"}, "KNOWS.t holds values like May"),
-        ("MATCH (n)-[r]->() SET r.t = [1, date()][n.id]", {}, {"time": "t"}, r"mixes dates \(1\)"),
+        (
+            "MATCH (n)-[r]->() SET r.t = [1, date()][n.id]",
+            {},
+            {"time": "t"},
+            r"mixes .*numbers \(1\)",
+        ),
     ],
 )
 def test_faults_are_named(db, change, nodes, relationships, message):

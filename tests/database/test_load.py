@@ -54,6 +54,6 @@ def test_keys_take_the_type_of_those_in_the_database(db, load):
 
 def test_an_edge_to_an_unknown_node_stops_everything(db, load):
     before = snapshot(db)
-    with pytest.raises(socialgnn.InputError, match="1 nodes, such as 9, that are neither"):
+    with pytest.raises(socialgnn.InputError, match="edges: row 6 names the User 9, which is in no"):
         load(nodes=NODES, edges=EDGES + "1,9,1\n")
     assert snapshot(db) == before

@@ -4,7 +4,8 @@ from datetime import UTC, date, datetime
 import pytest
 
 from socialgnn import InputError
-from socialgnn.files.network import read_network
+from socialgnn.files.layout import Options
+from socialgnn.files.reading import read_network
 
 CLEAN = "id,name,age,tags\n1,Zoë,30,a;b\n2,Bo,,b\n"
 
@@ -12,7 +13,7 @@ CLEAN = "id,name,age,tags\n1,Zoë,30,a;b\n2,Bo,,b\n"
 def read(tmp_path, content, **types):
     path = tmp_path / "nodes.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_network(path, None, "id", types)
+    return read_network([(path, "nodes")], Options(label="User", columns=types)).nodes[0]
 
 
 @pytest.mark.parametrize(
@@ -29,16 +30,21 @@ def read(tmp_path, content, **types):
         (["a; b", "b"], [["a", "b"], ["b"]]),
         (["I came; I saw", "hello there"], ["I came; I saw", "hello there"]),
         (["2024-02-29"], [date(2024, 2, 29)]),
+        (["01.02.2024", "29.02.2024"], [date(2024, 2, 1), date(2024, 2, 29)]),
+        (["1/2/24", "2/29/24"], [date(2024, 1, 2), date(2024, 2, 29)]),
+        (["1 Feb 2024", '"March 3, 2024"'], [date(2024, 2, 1), date(2024, 3, 3)]),
+        (["2/29/2024 12:05 AM"], [datetime(2024, 2, 29, 0, 5, tzinfo=UTC)]),
+        (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
         (["2024-02-29 10:00"], [datetime(2024, 2, 29, 10, tzinfo=UTC)]),
     ],
 )
 def test_types_are_inferred_for_a_whole_column(tmp_path, cells, values):
     rows = "".join(f"{key},{cell}\n" for key, cell in enumerate(cells))
-    assert repr(read(tmp_path, f"id,x\n{rows}").node_columns["x"]) == repr(values)
+    assert repr(read(tmp_path, f"id,x\n{rows}").columns["x"]) == repr(values)
 
 
 def test_a_type_can_be_overridden(tmp_path):
-    columns = read(tmp_path, CLEAN, tags="text", name="list", age="float").node_columns
+    columns = read(tmp_path, CLEAN, tags="text", name="list", age="float").columns
     assert repr(columns) == repr(
         {"name": [["Zoë"], ["Bo"]], "age": [30.0, None], "tags": ["a;b", "b"]}
     )
@@ -49,6 +55,12 @@ def test_a_type_can_be_overridden(tmp_path):
     [
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace("id", "ID"),
+        "# People, by id\n\n" + CLEAN,
+        "People,,,\n" + CLEAN,
+        "#" + CLEAN,
+        ",id,name,age,tags\n0,1,Zoë,30,a;b\n1,2,Bo,,b\n",
+        ":ID,name:string,age:int,tags:string[]\n1,Zoë,30,a;b\n2,Bo,,b\n",
         CLEAN.replace(",", " , "),
         CLEAN.replace("\n", ",,\n") + ",,,,,\n\n",
         '"id";"name";"age";"tags"\n1;"Zoë";30;"a;b"\n2;"Bo";;"b"',
@@ -60,7 +72,8 @@ def test_a_file_as_people_save_it_is_the_clean_one(tmp_path, content):
 
 def test_a_compressed_file_is_the_clean_one(tmp_path):
     (tmp_path / "nodes.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
-    assert read_network(tmp_path / "nodes.csv.gz", None, "id", {}) == read(tmp_path, CLEAN)
+    network = read_network([(tmp_path / "nodes.csv.gz", None)], Options(label="User"))
+    assert network.nodes == [read(tmp_path, CLEAN)]
 
 
 @pytest.mark.parametrize(
@@ -68,12 +81,15 @@ def test_a_compressed_file_is_the_clean_one(tmp_path):
     [
         ("", "is empty"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        (CLEAN.replace("id", "ID"), 'the column "id". Did you mean "ID"'),
+        (CLEAN.replace("id", "person"), "name it with --key.*has: person, name"),
+        ("id\n1.23E+11\n2\n", 'row 2 has the key "1.23E'),
+        ("id,x\n1,01/02/2024\n", "no row tells day from month"),
+        ("id,x\n1,13/02/2024\n2,02/13/2024\n", 'row 3 has "02/13/2024" as x'),
         (CLEAN + "3,Al", "row 4 has fewer cells"),
-        (CLEAN + "3,Al,1,a,extra", "line 4"),
+        (CLEAN + "3,Al,1,a,extra", "row 4 has more cells"),
         (CLEAN + '3,"Al,1,a\n', "quotes"),
-        (CLEAN + "1,Al,1,a", 'row 4 repeats the id "1"'),
-        (CLEAN + ",Al,1,a", "row 4 has no id"),
+        (CLEAN + "1,Al,1,a", 'row 4 repeats the key "1"'),
+        (CLEAN + ",Al,1,a", "row 4 has no key"),
         (CLEAN + CLEAN, "row 4 repeats the header"),
         (CLEAN.replace("age", "name"), 'column 3 repeats the name "name"'),
         ("id;x\n1;0,5\n2;1\n", 'row 2 has "0,5" as x, in a column of numbers'),

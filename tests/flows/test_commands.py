@@ -13,7 +13,7 @@ from tests.commands import JOB, command, job_file
 from tests.networks import job, planted, put
 from tests.stored import assert_one_whole_run, snapshot
 
-STAGES = ["extract", "build", "train", "predict", "gate", "save", "publish", "report"]
+STAGES = ["extract", "build", "check", "train", "predict", "gate", "save", "publish", "report"]
 
 
 def test_a_job_goes_from_files_to_results_and_is_forgotten(db, with_prefect, tmp_path):

@@ -49,7 +49,7 @@ def test_downtime_ends_in_one_catch_up_and_then_the_schedule_goes_on(db, with_pr
         assert assert_one_whole_run(db, edited) != first.record.id
         for run in runs:
             assert run["auto_scheduled"]
-            assert prefect.await_tasks(run, 8) == ["COMPLETED"] * 8
+            assert prefect.await_tasks(run, 9) == ["COMPLETED"] * 9
         due = datetime.fromisoformat(runs[0]["expected_start_time"])
         assert due.second == 0
         assert datetime.fromisoformat(runs[0]["start_time"]) - due < timedelta(minutes=1)

@@ -47,7 +47,7 @@ def test_held_back_cancelled_and_broken_runs_end_as_they_should(db, with_prefect
             time.sleep(SIGNAL_SECONDS)
         assert prefect.ended(run)["name"] == "Cancelled"
         assert assert_one_whole_run(db, job()) != first.run
-        assert prefect.await_tasks(run, 7)[-1] == "CRASHED"
+        assert prefect.await_tasks(run, 8)[-1] == "CRASHED"
         assert 'Did you mean "User"?' in prefect.ended(bad)["message"]
         assert prefect.await_tasks(bad, 1) == ["FAILED"]
 

@@ -35,5 +35,5 @@ def test_a_worker_runs_a_deployed_job_and_waits_for_neo4j(
         with dropping_proxy(db.address, float("inf"), False, closed_port):
             assert prefect.ended(run)["name"] == "Completed"
     assert_one_whole_run(db, job())
-    assert prefect.await_tasks(run, 8) == ["COMPLETED"] * 8
+    assert prefect.await_tasks(run, 9) == ["COMPLETED"] * 9
     assert password not in prefect.logs(run)

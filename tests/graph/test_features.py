@@ -27,6 +27,9 @@ def encoded(values, kind=None, fitted_on=None):
         ([[1, 2], [2, 3]], "set"),
         ([[0, 0, 1], [1, 0, 0]], "vector"),
         ([[0.5, 1.0], [2.0, 1.0]], "vector"),
+        ([[0.5], [2.0, 1.0]], "series"),
+        ([f"name {each}" for each in range(20)], "text"),
+        (["New York", "Los Angeles"] * 10, "category"),
     ],
 )
 def test_the_encoding_follows_the_values(values, kind):
@@ -54,10 +57,33 @@ def test_a_set_ignores_order_and_repeats():
     [
         ([1, 2, "3"], None, r"x mixes numbers \(2\) and strings \(1\)"),
         (["a", "b"], "number", 'User.x holds strings, which cannot be a "number"'),
-        ([[1.0], [1.0, 2.0]], None, "User.x holds vectors of 1 and of 2 numbers"),
-        ([None, None], None, "User.x is empty on every node"),
+        ([[1.0], [1.0, 2.0]], "vector", "User.x holds vectors of 1 and of 2 numbers"),
+        ([None, None], None, "User.x is empty in all"),
     ],
 )
 def test_unusable_values_are_named(values, kind, message):
     with pytest.raises(InputError, match=message):
         encoded(values, kind)
+
+
+def test_texts_that_share_words_or_letters_are_alike_in_any_case_and_script():
+    texts = ["Green Party", "GREEN party of Oslo", "東京大学", "東京の大学", "zzz", "", None]
+    _, columns = encoded(texts, "text")
+    alike = columns @ columns.T
+    assert min(alike[0, 1], alike[2, 3]) > 0.9
+    assert alike[0, 2] == 0
+    np.testing.assert_array_equal(columns[4:, -1], 1)
+
+
+def test_only_the_commonest_of_very_many_categories_get_a_column(monkeypatch):
+    monkeypatch.setattr("socialgnn.graph.encodings.members.MAX_VOCABULARY", 2)
+    _, columns = encoded([*"aaaabbbccdd"], "category")
+    assert columns.argmax(axis=1).tolist() == [0] * 4 + [1] * 3 + [2] * 4
+
+
+def test_a_series_is_read_by_its_summaries_whatever_its_length():
+    _, columns = encoded([[1.0, 3.0], [1.0, 3.0], [9.0], [], None])
+    assert (columns[0] == columns[1]).all()
+    assert columns[2, 2] > columns[0, 2]
+    assert np.isfinite(columns).all()
+    assert (columns[4, 1::2] > 0).all()

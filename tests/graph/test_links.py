@@ -63,3 +63,10 @@ def test_negative_weights_are_named_and_counted():
 def test_a_graph_without_links_is_refused(pairs):
     with pytest.raises(InputError, match="No KNOWS relationship joins two different User"):
         links_of(pairs)
+
+
+def test_repeats_become_a_count_and_a_latest_time_however_a_link_is_stored():
+    links = links_of([(0, 1), (0, 1), (0, 1), (1, 2), (2, 1)], time=[1, 2, 5, 3, 4])
+    assert links.counts.tolist() == [3, 1]
+    assert links.last_age.tolist() == pytest.approx([0, 0.2])
+    assert not links_of([(0, 1), (1, 0)]).described

@@ -24,3 +24,12 @@ def test_dgls_samplers_work_on_this_torch():
     inputs, _, (block,) = dgl.dataloading.NeighborSampler([-1]).sample(graph, torch.tensor([0]))
     summed = Sparse.of(block, torch.ones(2)) @ inputs[:, None].float()
     assert summed.tolist() == [[3.0]]
+
+
+def test_the_gradient_of_the_weights_is_dgls():
+    graph = dgl.graph(([0, 1, 2, 2], [1, 2, 0, 1]))
+    values, weights = torch.randn(3, 4), torch.rand(4, requires_grad=True)
+    sums = Sparse.of(graph, weights) @ values, dgl.ops.u_mul_e_sum(graph, values, weights)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each.square().sum(), weights) for each in sums)
+    )

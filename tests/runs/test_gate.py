@@ -105,3 +105,19 @@ def test_a_winning_baseline_is_saved_and_scored_unless_a_model_is_named(db, kind
     assert "features_only clearly beat" in " ".join(outcome.notes)
     scored = socialgnn.score(settings)
     assert (scored.predictor, scored.written.nodes) == (outcome.predictor, 0)
+
+
+def test_vanished_labels_are_held_back(db):
+    put(db, planted(400))
+    first = socialgnn.run(job(CLASSES))
+    db.write("MATCH (n:User) WHERE n.id >= 12 REMOVE n.group")
+    assert "of its labels, from 320 to 10" in socialgnn.run(job(CLASSES)).reasons[-1]
+    assert assert_one_whole_run(db, job(CLASSES)) == first.run
+
+
+@pytest.mark.parametrize("spoilt", ["['red', 'blue'][n.id % 2]", "toUpper(n.group)"])
+def test_a_scoring_on_labels_that_no_longer_suit_the_model_is_held_back(db, spoilt):
+    put(db, planted(400))
+    socialgnn.run(job(CLASSES))
+    db.write(f"MATCH (n:User) WHERE n.group IS NOT NULL SET n.group = {spoilt}")
+    assert "of the known labels, down from" in " ".join(socialgnn.score(job(CLASSES)).reasons)

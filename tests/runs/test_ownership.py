@@ -4,7 +4,6 @@ import pytest
 
 import socialgnn
 from socialgnn import InputError, Job
-from socialgnn.database.load import load
 from tests.networks import CLASSES, LINKS, job, planted, put
 from tests.stored import assert_one_whole_run, one, snapshot
 
@@ -121,7 +120,7 @@ def test_odd_names_and_keys_work(db):
     texts = {each: ["007", "7"][each] if each < 2 else f"'{each}\\" for each in net.keys}
     for keys in (net.keys, net.sources, net.targets):
         keys[:] = [texts[each] for each in keys]
-    load(db, net, label, kind, key)
+    put(db, net, label, kind, key)
     before = snapshot(db)
     settings = Job(
         name="friends",

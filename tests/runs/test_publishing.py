@@ -133,7 +133,7 @@ def test_a_full_disk_fails_clearly_and_leaves_the_live_results(db, monkeypatch):
     first, write = socialgnn.run(job()), Path.write_bytes
 
     def fill_up(path, content):
-        if path.name == "arrays.safetensors":
+        if path.name == "0.safetensors":
             write(path, content[:100])
             raise OSError(errno.ENOSPC, "No space left on device")
         return write(path, content)
@@ -183,7 +183,7 @@ def test_every_suggestion_reaches_a_hub_that_an_application_writes_to(db):
 
 def test_a_reader_of_the_examples_is_safe_through_ten_publishes(db, monkeypatch):
     monkeypatch.setattr(writer, "BATCH_EFFORT", 500)
-    load(db, demo_network(300), "DemoUser", "FOLLOWS", "id")
+    load(db, demo_network(300))
     friends, segments = (socialgnn.read_job(path) for path in JOB_FILES)
     lists = {}
     for seed in (0, 1):

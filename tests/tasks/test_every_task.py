@@ -5,7 +5,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from socialgnn.job import ModelKind
+from socialgnn.settings import ModelKind
 from socialgnn.tasks.task import task_of
 from tests.networks import CLASSES, LINKS, graph_of, job, network, planted
 
@@ -28,7 +28,7 @@ def test_it_learns_planted_circles(task, kind, features):
     assert fitted.evaluation.predictor == kind
     assert next(iter(fitted.evaluation.metrics.values())) > 0.8
     cosines = predictions.embeddings @ predictions.embeddings.T
-    assert np.diag(cosines, 1).mean() > np.diag(cosines, 10).mean() + 0.2
+    assert 1 - np.diag(cosines, 1).mean() < (1 - np.diag(cosines, 10).mean()) / 2
 
 
 def test_a_last_node_with_nothing_gets_results(task, kind):

@@ -23,6 +23,7 @@ class Evidence:
     outcome: Outcome
     reading: Reading
     graph: Graph
+    facts: dict[str, str]
     predictions: Predictions
     record: RunRecord
     diagnostics: Diagnostics
@@ -51,7 +52,10 @@ class Evidence:
     @cached_property
     def example(self) -> int:
         """A node with enough links to be interesting, and few enough to draw."""
-        return int(self.sample[np.abs(self.degrees[self.sample] - _TYPICAL_DEGREE).argmin()])
+        unsuited = np.abs(self.degrees - _TYPICAL_DEGREE).astype(float)
+        if lists := self.predictions.lists:
+            unsuited[lists.targets[:, 0] < 0] += len(unsuited)
+        return int(self.sample[unsuited[self.sample].argmin()])
 
 
 @dataclass(frozen=True)

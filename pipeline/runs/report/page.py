@@ -8,6 +8,7 @@ from jinja2 import Environment, StrictUndefined
 from socialgnn.runs.report import quality_plots, result_plots
 from socialgnn.runs.report.canvas import Drawing, drawn
 from socialgnn.runs.report.content import Evidence, Report
+from socialgnn.runs.report.neighbourhood import neighbourhood
 from socialgnn.runs.report.tables import queries, tables
 from socialgnn.runs.report.verdict import verdict
 
@@ -18,7 +19,7 @@ _PLOTS: dict[str, tuple[str, Drawing]] = {
     "calibration": ("Can the probabilities be trusted", quality_plots.calibration),
     "degree": ("Quality by node degree", quality_plots.by_degree),
     "embeddings": ("A map of the embeddings", result_plots.embedding_map),
-    "neighbourhood": ("One neighbourhood", result_plots.neighbourhood),
+    "neighbourhood": ("One neighbourhood", neighbourhood),
     "trend": ("The trend over runs", quality_plots.trend),
     "time": ("Time by stage", result_plots.stage_times),
 }

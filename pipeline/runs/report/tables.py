@@ -1,12 +1,10 @@
 """A run's figures and examples as tables, and Cypher for its results."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-import numpy as np
-
-from socialgnn.job import NodeClassification
 from socialgnn.queries import Cypher, cypher, literal
 from socialgnn.runs.report.content import Evidence, Table
+from socialgnn.settings import NodeClassification
 from socialgnn.text import cell, words
 
 _SAMPLES = 8
@@ -32,14 +30,15 @@ def tables(evidence: Evidence) -> list[Table]:
 def queries(evidence: Evidence) -> list[str]:
     """Statements that run as they stand, for one node of this job."""
     job = evidence.job
-    ((_, kind, _), links), *_ = job.triples.items()
+    triple = job.predicted if evidence.predictions.lists else next(iter(job.triples))
     names = {
         "label": job.label,
         "key": job.key,
         "value": literal(evidence.predictions.keys.tolist()[evidence.example]),
-        "type": kind,
-        "arrow": Cypher(">" * links.directed),
-        "index": literal(job.output("vector_index") or ""),
+        "type": triple[1],
+        "arrow": Cypher(">" * (job.triples[triple].directed and triple[0] == triple[2])),
+        "other_key": job.labels[triple[2]].key,
+        "index": literal(job.indexes.get(job.label, "")),
         "embedding": job.output("embedding") or job.key,
     }
     return [
@@ -64,22 +63,9 @@ def _scores(evidence: Evidence) -> Rows:
 
 
 def _data(evidence: Evidence) -> Rows:
-    return [{"item": name, "value": value} for name, value in _facts(evidence)]
-
-
-def _facts(evidence: Evidence) -> Iterator[tuple[str, str]]:
-    graph, degrees = evidence.graph, evidence.degrees
-    for label, table in graph.nodes.items():
-        yield label, f"{len(table):,} nodes"
-        for name, encoding in graph.encodings[label].items():
-            yield f"{label}.{name}", f"{encoding.kind}, known for {table[name].notna().mean():.0%}"
-    for (_, kind, _), links in graph.links.items():
-        way = "directed" if links.directed else "undirected"
-        yield kind, f"{len(links.event_pair):,} relationships in {len(links):,} {way} pairs"
-    yield "links of a node", f"{np.median(degrees):g} typically, {degrees.max():,} at most"
-    yield "nodes without links", f"{(degrees == 0).sum():,}"
     parts = evidence.record.evaluation.parts
-    yield "parts", ", ".join(f"{name} {count:,}" for name, count in parts.items())
+    facts = evidence.facts | {"parts": ", ".join(f"{name} {n:,}" for name, n in parts.items())}
+    return [{"item": name, "value": value} for name, value in facts.items()]
 
 
 def _samples(evidence: Evidence) -> Rows:
@@ -94,7 +80,7 @@ def _samples(evidence: Evidence) -> Rows:
         if lists := predictions.lists:
             best = zip(lists.targets[node, :_SUGGESTIONS_SHOWN], lists.scores[node], strict=False)
             row["best suggestions"] = ", ".join(
-                f"{keys[target]} ({score:.2f})" for target, score in best if target >= 0
+                f"{lists.keys[target]} ({score:.2f})" for target, score in best if target >= 0
             )
         rows.append(row)
     return rows

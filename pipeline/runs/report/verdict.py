@@ -59,7 +59,7 @@ def _doubts(evidence: Evidence) -> Iterator[str]:
         elif not validation.lift.clearly_positive and validation.best_baseline != outcome.predictor:
             yield f"Validation shows no clear lead over {words(validation.best_baseline)}."
     if 0 < (tested := evaluation.parts["test"]) < _FEW_EXAMPLES:
-        yield f"The test part has only {tested} examples, so its scores are rough."
+        yield f"The test part is small ({tested}), so its scores are rough."
     for name, distance in outcome.drift.items():
         if distance > _LARGE_DRIFT:
             yield f"The drift in {name} since the live run is large: {distance:.2f}."
@@ -68,6 +68,13 @@ def _doubts(evidence: Evidence) -> Iterator[str]:
 
 
 def _weak_spots(diagnostics: Diagnostics, predictor: str) -> Iterator[str]:
+    curve = diagnostics.curves["network"]
+    if (
+        "ranker" in diagnostics.curves
+        and curve[1:]
+        and min(curve, key=lambda each: each.validation) is curve[0]
+    ):
+        yield "The network did not improve in training, so the ranker's other signals do the work."
     if confusion := diagnostics.confusion:
         for at, row in enumerate(confusion.counts):
             if sum(row) >= _ENOUGH_TO_JUDGE and row[at] < sum(row) / 2:
@@ -75,7 +82,8 @@ def _weak_spots(diagnostics: Diagnostics, predictor: str) -> Iterator[str]:
     bands = [each for each in diagnostics.by_degree if each.count >= _ENOUGH_TO_JUDGE]
     if bands and bands[0].scores[predictor] < max(each.scores[predictor] for each in bands) / 2:
         yield (
-            f"Nodes with up to {bands[0].most} links score only {bands[0].scores[predictor]:.3f}. "
+            f"Nodes with {bands[0].least} to {bands[0].most} links score only "
+            f"{bands[0].scores[predictor]:.3f}. "
             "Features help such nodes most."
         )
     if bins := diagnostics.calibration:

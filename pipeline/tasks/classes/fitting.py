@@ -11,9 +11,10 @@ from socialgnn.diagnostics import Diagnostics, by_degree, confusion, reliability
 from socialgnn.evaluation import Scores, evaluate
 from socialgnn.graph.build import Graph
 from socialgnn.graph.links import Rows
-from socialgnn.job import Job, ModelKind
-from socialgnn.models.encoder import Architecture
+from socialgnn.job import Job
+from socialgnn.models.encoder import Architecture, described_relations
 from socialgnn.models.trainer import Schedule, train
+from socialgnn.settings import ModelKind
 from socialgnn.tasks.classes.labels import PARTS, TEST, TRAIN, VALID, Labels
 from socialgnn.tasks.classes.networks import FeatureClassifier, GraphClassifier, graph_classifier
 from socialgnn.tasks.classes.predictors import (
@@ -120,7 +121,8 @@ def _train_network(job: Job, graph: Graph, labels: Labels, recipe: _Recipe) -> G
             embedding_size=model.embedding_size,
             dropout=recipe.dropout,
             residual=recipe.residual,
-            identity_width=0,
+            identified=list(graph.nodes)[1:],
+            described=described_relations(graph),
         )
         for kind in ([model.kind] if model.kind else get_args(ModelKind))
     ]
@@ -132,7 +134,7 @@ def _train_network(job: Job, graph: Graph, labels: Labels, recipe: _Recipe) -> G
         check_every=4,
         heat=recipe.heat * scale**2,
     )
-    makers = [partial(graph_classifier, graph, job.label, labels, each) for each in architectures]
+    makers = [partial(graph_classifier, graph, labels, each) for each in architectures]
     return train("Training the network", makers, schedule, model.seed)
 
 

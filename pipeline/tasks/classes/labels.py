@@ -15,7 +15,8 @@ from socialgnn.graph.encodings import shape_of
 from socialgnn.graph.hashing import uniform
 from socialgnn.graph.links import Rows
 from socialgnn.graph.splits import split_by_hash
-from socialgnn.job import Job, NodeClassification
+from socialgnn.job import Job
+from socialgnn.settings import NodeClassification
 
 MAX_CLASSES = 1000
 PARTS = ("train", "valid", "test")

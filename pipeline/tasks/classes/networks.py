@@ -2,13 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from itertools import islice
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from socialgnn.graph.build import Graph
-from socialgnn.models.encoder import Architecture, Encoder, FeatureLayer, Inputs, log_degrees
+from socialgnn.models.encoder import Architecture, Encoder
+from socialgnn.models.inputs import FeatureLayer, Inputs
+from socialgnn.models.layer import States
 from socialgnn.models.trainer import Learner
 from socialgnn.tasks.classes.labels import TRAIN, VALID, Labels
 from socialgnn.tasks.classes.propagation import Propagation
@@ -66,45 +69,40 @@ class FeatureClassifier(Classifier):
 class GraphClassifier(Classifier):
     """An encoder with a linear head."""
 
-    def __init__(
-        self, graph: Graph, label: str, labels: Labels, architecture: Architecture
-    ) -> None:
+    def __init__(self, graph: Graph, labels: Labels, architecture: Architecture) -> None:
         super().__init__(labels)
-        self.inputs = Inputs.of(graph, label, architecture.identity_width)
-        self.encoder = Encoder(architecture, self.inputs, len(graph.relations))
-        self.blocks = self.encoder.blocks(graph.relations)
-        self.degrees = log_degrees(graph.relations)
+        self.encoder, self.relations = Encoder(architecture, graph, [0]), graph.relations
+        self.fixed_view = None if architecture.described else self.encoder.view(graph.relations)
         self.propagation = Propagation(graph)
         self.head = nn.Linear(architecture.embedding_size, len(labels.classes))
 
-    def embed(self, shown: Tensor) -> Tensor:
-        embeddings: Tensor = self.encoder(self.blocks, self.inputs, self.degrees, self.hints(shown))
+    def embed(self, shown: Tensor, labels: int = 1) -> States:
+        """For the first so many labels."""
+        view = self.fixed_view or self.encoder.view(self.relations)
+        embeddings: States = self.encoder(view, range(labels), self.hints(shown))
         return embeddings
 
     def hints(self, shown: Tensor) -> Tensor | None:
         return None
 
     def forward(self, shown: Tensor) -> Tensor:
-        logits: Tensor = self.head(self.embed(shown))
+        logits: Tensor = self.head(self.embed(shown)[0])
         return logits
 
 
 class HintedClassifier(GraphClassifier):
     """Also reads the known labels around a node, and never that of one that it is judged on."""
 
-    def __init__(
-        self, graph: Graph, label: str, labels: Labels, architecture: Architecture
-    ) -> None:
-        super().__init__(graph, label, labels, architecture)
+    def __init__(self, graph: Graph, labels: Labels, architecture: Architecture) -> None:
+        super().__init__(graph, labels, architecture)
         columns = len(labels.classes) * (1 + len(_HINT_HOPS))
         self.hinting = nn.Linear(columns, architecture.width, bias=False)
 
     def hints(self, shown: Tensor) -> Tensor:
         """From each node's own label, and the classes' shares in rings around it."""
-        heard = self.labels.shown(shown)
-        rings, ring = [heard], torch.zeros_like(heard)
-        for hop in range(1, _HINT_HOPS[-1] + 1):
-            heard = self.propagation.step(heard)
+        known = self.labels.shown(shown)
+        rings, ring = [known], torch.zeros_like(known)
+        for hop, heard in enumerate(islice(self.propagation.echoes(known), _HINT_HOPS[-1]), 1):
             ring += heard
             if hop in _HINT_HOPS:
                 # Shares, unlike counts, stay the same when more of the labels are shown.
@@ -144,8 +142,6 @@ class SelfTaughtClassifier(GraphClassifier):
         return self._checked(logits)
 
 
-def graph_classifier(
-    graph: Graph, label: str, labels: Labels, architecture: Architecture
-) -> GraphClassifier:
+def graph_classifier(graph: Graph, labels: Labels, architecture: Architecture) -> GraphClassifier:
     kind = HintedClassifier if architecture.residual else SelfTaughtClassifier
-    return kind(graph, label, labels, architecture)
+    return kind(graph, labels, architecture)

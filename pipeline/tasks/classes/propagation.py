@@ -1,29 +1,52 @@
 """Spreading beliefs about classes along the links, with no training."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor
 
 from socialgnn.graph.build import Graph
+from socialgnn.models.layer import States
 
 _STEPS = 12
 
 
 class Propagation:
-    """Label spreading (Zhou et al., 2004), along links in both directions."""
+    """Label spreading (Zhou et al., 2004), along links in both directions.
+
+    Beliefs are about the nodes of the first label, and pass through those of the others.
+    """
 
     def __init__(self, graph: Graph) -> None:
-        degrees = torch.stack([arcs.row_sums() for arcs in graph.relations]).sum(dim=0)
-        scale = degrees.clamp(min=1e-12).rsqrt()
-        self.relations = [arcs.scaled(scale, scale) for arcs in graph.relations]
+        degrees = [torch.zeros(len(table)) for table in graph.nodes.values()]
+        for each in graph.relations:
+            degrees[each.target] += each.arcs.row_sums()
+        scales = [each.clamp(min=1e-12).rsqrt() for each in degrees]
+        self.hops = [
+            (each.source, each.target, each.arcs.scaled(scales[each.target], scales[each.source]))
+            for each in graph.relations
+        ]
 
     def __call__(self, start: Tensor, reach: float) -> Tensor:
         """Iterate P = (1 - reach) start + reach D^-1/2 A D^-1/2 P, and make each row sum to 1."""
-        beliefs = start
+        beliefs = {0: start}
         for _ in range(_STEPS if reach else 0):
-            beliefs = torch.lerp(start, self.step(beliefs), reach)
-        return beliefs / beliefs.sum(dim=1, keepdim=True)
+            heard = self._step(beliefs)
+            beliefs = {at: each * reach for at, each in heard.items() if at}
+            beliefs[0] = torch.lerp(start, heard[0], reach)
+        return beliefs[0] / beliefs[0].sum(dim=1, keepdim=True)
 
-    def step(self, beliefs: Tensor) -> Tensor:
-        """What each node hears from its neighbours."""
-        first, *others = (arcs @ beliefs for arcs in self.relations)
-        return sum(others, start=first)
+    def echoes(self, start: Tensor) -> Iterator[Tensor]:
+        """What each node hears of `start` after one step, after two, and so on."""
+        heard = {0: start}
+        while True:
+            heard = self._step(heard)
+            yield heard[0]
+
+    def _step(self, beliefs: States) -> States:
+        heard: States = {}
+        for source, target, arcs in self.hops:
+            if source in beliefs:
+                more = arcs @ beliefs[source]
+                heard[target] = heard[target] + more if target in heard else more
+        return heard if 0 in heard else heard | {0: torch.zeros_like(beliefs[0])}

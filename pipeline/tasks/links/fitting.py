@@ -9,12 +9,13 @@ from torch import Tensor
 from socialgnn.diagnostics import Diagnostics, by_degree, reliability
 from socialgnn.evaluation import evaluate
 from socialgnn.graph.build import Graph
-from socialgnn.job import Job, ModelKind
-from socialgnn.models.encoder import Architecture
+from socialgnn.job import Job
+from socialgnn.models.encoder import Architecture, described_relations
 from socialgnn.models.trainer import Schedule, train
+from socialgnn.settings import ModelKind
 from socialgnn.tasks.links.candidates import Candidates, Finder
 from socialgnn.tasks.links.cuts import PARTS, RANKER, TEST, VALID, Cuts
-from socialgnn.tasks.links.held_out import best_of
+from socialgnn.tasks.links.held_out import HeldOut, best_of
 from socialgnn.tasks.links.network import PairLearner
 from socialgnn.tasks.links.ranker import Lists, RankerLearner
 from socialgnn.tasks.links.scoring import Calibration, Details, scores_by
@@ -32,9 +33,7 @@ def fit(job: Job, graph: Graph) -> Fitted:
     scorer, curves = learner.scorer, {"network": learner.curve}
     kind = scorer.encoder.architecture.kind
     breadth = 2 if job.model.effort == "best" else 1
-    finder_in = partial(
-        Finder, triple=cuts.triple, scorer=scorer, top_k=cuts.top_k, breadth=breadth
-    )
+    finder_in = partial(Finder, scorer=scorer, top_k=cuts.top_k, breadth=breadth)
 
     valid, finder = cuts.held_out(VALID, _SOURCES_SCORED), finder_in(cuts.before(VALID))
     candidates = finder.candidates(valid.sources)
@@ -62,7 +61,9 @@ def fit(job: Job, graph: Graph) -> Fitted:
     if len((test := cuts.held_out(TEST, _SOURCES_SCORED)).sources):
         finder = finder_in(cuts.before(TEST))
         judged, part, judged_best = test, TEST, lists_from(finder.candidates(test.sources))
-        lineups = finder.exactly(test.sources, test.lineups(cuts.nodes, cuts.seed))
+        lineups = finder.exactly(
+            test.sources, test.lineups(np.flatnonzero(cuts.whole.offered), cuts.seed)
+        )
         test_scores = {
             name: test.ranking_scores(targets, cuts.top_k)
             | {"auc": test.auc(lineups, scores_by(name, ranker, lineups))}
@@ -94,17 +95,20 @@ def fit(job: Job, graph: Graph) -> Fitted:
             judged.hits(targets)[targets >= 0].numpy(),
         ),
         by_degree=by_degree(
-            cuts.before(part).degrees(job.label)[judged.sources],
+            cuts.before(part).graph.degrees(job.label)[judged.sources],
             {name: judged.recall(judged_best[name][0]) for name in evaluation.rivals},
         ),
     )
-    return Fitted(graph.encodings, details.model_dump(), weights, evaluation, diagnostics)
+    return Fitted(
+        cuts.whole.graph.encodings, details.model_dump(), weights, evaluation, diagnostics
+    )
 
 
 def _train_scorer(job: Job, cuts: Cuts) -> PairLearner:
-    model, graph = job.model, cuts.before(RANKER)
+    model, arena = job.model, cuts.before(RANKER).without_rules()
+    graph = arena.graph
     best = model.effort == "best"
-    validation = cuts.held_out(VALID, 0).arcs()
+    validation = HeldOut.of(cuts.whole.without_rules(), cuts.parts == VALID, 0).arcs()
     kinds = [model.kind] if model.kind else get_args(ModelKind)
     architectures = [
         Architecture(
@@ -114,7 +118,8 @@ def _train_scorer(job: Job, cuts: Cuts) -> PairLearner:
             embedding_size=model.embedding_size,
             dropout=0,
             residual=True,
-            identity_width=0 if graph.features[job.label].columns else 128,
+            identified=list(graph.nodes)[bool(graph.features[job.label].columns) :],
+            described=described_relations(graph),
         )
         for kind in kinds
     ]
@@ -127,7 +132,7 @@ def _train_scorer(job: Job, cuts: Cuts) -> PairLearner:
         check_every=5,
         heat=epochs // 6,
     )
-    makers = [partial(PairLearner, graph, cuts.triple, each, validation) for each in architectures]
+    makers = [partial(PairLearner, arena, each, validation) for each in architectures]
     return train("Training the network", makers, schedule, model.seed)
 
 

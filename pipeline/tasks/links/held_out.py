@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from socialgnn.evaluation import Outcomes, Scores
-from socialgnn.graph.hashing import Hashes, uniform
-from socialgnn.graph.links import Links, Mask, Rows
+from socialgnn.graph.hashing import uniform
+from socialgnn.graph.links import Mask, Rows
+from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.links.candidates import Candidates
 
 
@@ -22,12 +23,12 @@ class HeldOut:
     codes: Rows
 
     @classmethod
-    def of(cls, links: Links, pairs: Mask, hashes: Hashes, most: int) -> Self:
-        """The arcs of `pairs`, for a seeded sample of at most `most` of the nodes that have any."""
-        source, target = links.arcs()
-        chosen = np.resize(pairs, len(source))
+    def of(cls, arena: Arena, pairs: Mask, most: int) -> Self:
+        """The arcs of `pairs` that could be suggested, for a seeded sample of `most` sources."""
+        source, target = arena.links.arcs()
+        chosen = np.resize(pairs, len(source)) & arena.allows(source, target)
         sources, partners = np.unique(source[chosen], return_counts=True)
-        sample = np.sort(np.argsort(uniform(hashes[sources], 1))[:most])
+        sample = np.sort(np.argsort(uniform(arena.hashes[sources], 1))[:most])
         return cls(sources[sample], partners[sample], np.sort((source << 32 | target)[chosen]))
 
     def arcs(self) -> Tensor:
@@ -56,11 +57,11 @@ class HeldOut:
             f"ndcg@{top_k}": float((hits @ gains / ideal).mean()),
         }
 
-    def lineups(self, nodes: int, seed: int) -> Rows:
-        """For each source, one of its partners and twenty nodes at random."""
+    def lineups(self, nodes: Rows, seed: int) -> Rows:
+        """For each source, one of its partners and twenty of `nodes` at random."""
         random = np.random.default_rng(seed)
         partner = self.codes.searchsorted(self.sources << 32) + random.integers(self.partners)
-        strangers = random.integers(nodes, size=(len(self.sources), 20))
+        strangers = random.choice(nodes, size=(len(self.sources), 20))
         return np.column_stack([self.codes[partner] & 0xFFFFFFFF, strangers])
 
     def auc(self, lineups: Candidates, scores: Tensor) -> float:

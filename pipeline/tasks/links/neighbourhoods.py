@@ -44,9 +44,7 @@ class Neighbourhoods:
             np.r_[source << 32 | target, target << 32 | source], return_inverse=True
         )
         bits = np.repeat([OUT, IN] if links.directed else [OUT | IN] * 2, len(links))
-        last_age = np.ones(len(links))
-        np.minimum.at(last_age, links.event_pair, links.event_age)
-        closeness = np.tile(links.strength * 0.5 ** (last_age / _HALF_LIVES[-1]), 2)
+        closeness = np.tile(links.strength * 0.5 ** (links.last_age / _HALF_LIVES[-1]), 2)
         traits = {"popularity": popularity.astype(np.float64)}
         if links.directed:
             traits["following"] = np.bincount(sources, minlength=nodes).astype(np.float64)

@@ -31,7 +31,8 @@ HUB_CAP = 3000
 _THIRD_STEP_NODES = 64
 _THIRD_STEP_CAP = 400
 
-_SEEN, _PICKED = 4, 8
+_SEEN, _PICKED, CLOSED = 4, 8, 16
+_TAKEN = OUT | CLOSED
 
 
 class Terrain(NamedTuple):
@@ -42,6 +43,12 @@ class Terrain(NamedTuple):
     neighbours: Array
     directions: Array
     closeness: Array
+    closed: Array
+    """CLOSED for the nodes that are never suggested, else 0."""
+    barred_starts: Array
+    barred: Array
+    """Each source's own such nodes, in compressed rows."""
+    by_popularity: Array
     by_activity: Array
     queries: Array
     embeddings: Array
@@ -67,7 +74,8 @@ class Quotas(NamedTuple):
 def walk(
     terrain: Terrain, quotas: Quotas, sources: Array, offers: Array
 ) -> tuple[Array, Array, Array]:
-    """Each source's candidates, which are neither itself nor nodes that it links to.
+    """Each source's candidates, which are neither itself nor nodes that it links to,
+    nor ones that are closed to it.
 
     Returns their number for each source; the candidates themselves, source after source and the
     most popular first; and a row of PATHS and LIKENESS for each. `offers[i]` proposes more for
@@ -79,30 +87,34 @@ def walk(
     targets = np.empty(len(sources) * most, np.int64)
     measures = np.empty((len(targets), len(PATHS) + len(LIKENESS)), np.float32)
     paths = np.zeros((nodes, len(PATHS)), np.float32)
-    marks = np.zeros(nodes, np.uint8)
+    marks = terrain.closed.copy()
     seen = np.empty(nodes, np.int32)
     features = np.zeros(terrain.feature_width, np.float32)
-    everyone = np.arange(nodes)
     end = 0
     for row, source in enumerate(sources):
         reached = seen[: _count_paths(terrain, source, paths, marks, seen)]
+        barred = terrain.barred[terrain.barred_starts[source] : terrain.barred_starts[source + 1]]
+        for node in barred:
+            marks[node] |= CLOSED
         start = end
         for column, quota in enumerate(quotas.paths):
             end = _pick(
-                _best(paths, column, reached, marks, OUT, quota), quota, marks, targets, end
+                _best(paths, column, reached, marks, _TAKEN, quota), quota, marks, targets, end
             )
         own = terrain.neighbours[terrain.starts[source] : terrain.starts[source + 1]]
         end = _pick(own, quotas.followers, marks, targets, end)
         end = _pick(terrain.by_activity, quotas.active, marks, targets, end)
-        end = _pick(everyone, quotas.popular, marks, targets, end)
+        end = _pick(terrain.by_popularity, quotas.popular, marks, targets, end)
         end = _pick(offers[row], quotas.offered, marks, targets, end)
         counts[row] = end - start
         targets[start:end].sort()
         _measure(terrain, source, targets[start:end], paths, marks, features, measures[start:end])
+        for node in barred:
+            marks[node] = terrain.closed[node]
         for node in targets[start:end]:
             marks[node] = 0
         for node in reached:
-            marks[node] = 0
+            marks[node] = terrain.closed[node]
             for column in range(len(PATHS)):
                 paths[node, column] = 0
     return counts, targets[:end], measures[:end]
@@ -113,11 +125,11 @@ def _count_paths(terrain: Terrain, source: int, paths: Array, marks: Array, seen
     """Fill `paths` and `marks` around the source, list those nodes in `seen`, and count them."""
     starts, neighbours, directions = terrain.starts, terrain.neighbours, terrain.directions
     closeness = terrain.closeness
-    marks[source] = _SEEN | OUT
+    marks[source] |= _SEEN | OUT
     seen[0] = source
     count = 1
     for arc in range(starts[source], starts[source + 1]):
-        marks[neighbours[arc]] = _SEEN | directions[arc]
+        marks[neighbours[arc]] |= _SEEN | directions[arc]
         seen[count] = neighbours[arc]
         count += 1
     for arc in range(starts[source], starts[source + 1]):
@@ -127,8 +139,8 @@ def _count_paths(terrain: Terrain, source: int, paths: Array, marks: Array, seen
         outward, inward = share * (directions[arc] & OUT > 0), share * (directions[arc] & IN > 0)
         for step in range(first, min(last, first + HUB_CAP)):
             node = neighbours[step]
-            if not marks[node]:
-                marks[node] = _SEEN
+            if not marks[node] & _SEEN:
+                marks[node] |= _SEEN
                 seen[count] = node
                 count += 1
             paths[node, _COMMON] += np.float32(1)
@@ -151,8 +163,8 @@ def _count_paths(terrain: Terrain, source: int, paths: Array, marks: Array, seen
     for place, peer in enumerate(peers):
         for step in range(starts[peer], min(starts[peer + 1], starts[peer] + _THIRD_STEP_CAP)):
             node = neighbours[step]
-            if not marks[node]:
-                marks[node] = _SEEN
+            if not marks[node] & _SEEN:
+                marks[node] |= _SEEN
                 seen[count] = node
                 count += 1
             paths[node, _THREE] += weights[place]
@@ -187,7 +199,7 @@ def _pick(nodes: Array, quota: int, marks: Array, targets: Array, end: int) -> i
     for node in nodes:
         if not quota:
             break
-        if node >= 0 and not marks[node] & OUT:
+        if node >= 0 and not marks[node] & _TAKEN:
             quota -= 1
             if not marks[node] & _PICKED:
                 marks[node] |= _PICKED

@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict
 from scipy import optimize, special
 from torch import Tensor
 
-from socialgnn.job import Job, Triple
 from socialgnn.models.encoder import Architecture
 from socialgnn.tasks.links.candidates import BASELINES, Candidates
 from socialgnn.tasks.links.ranker import Ranker
@@ -47,10 +46,6 @@ class Details(BaseModel):
     breadth: int
     ranked: bool
     calibration: Calibration
-
-
-def predicted_triple(job: Job) -> Triple:
-    return next(iter(job.triples))
 
 
 def scores_by(predictor: str, ranker: Ranker | None, candidates: Candidates) -> Tensor:

@@ -1,0 +1,1 @@
+"""A first job file for a database, from what it holds."""

@@ -1,0 +1,66 @@
+"""What nodes start from, and the first map of it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from socialgnn.graph.build import Graph
+from socialgnn.graph.hashing import signs
+from socialgnn.graph.sparse import Sparse
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the nodes start from: `dense` is [nodes, columns], and `sets` [nodes, members]."""
+
+    dense: Tensor
+    sets: Sparse
+
+    @classmethod
+    def of(cls, graph: Graph, label: str, identity_width: int) -> Self:
+        features = graph.features[label]
+        identity = signs(graph.hashes[label], identity_width, 0) / np.float32(identity_width**0.5)
+        return cls(torch.from_numpy(np.hstack([features.dense, identity])), features.memberships)
+
+
+class FeatureLayer(nn.Module):
+    """A linear map of the inputs to [nodes, width], which never makes the sets dense."""
+
+    def __init__(self, inputs: Inputs, width: int, scale: float, dropout: float) -> None:
+        super().__init__()
+        self.dense = nn.Parameter(torch.randn(inputs.dense.shape[1], width) * scale)
+        self.members = nn.Parameter(torch.randn(inputs.sets.shape[1], width) * scale)
+        self.bias = nn.Parameter(torch.zeros(width))
+        self.dropout = Dropout(dropout)
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        states = torch.addmm(self.bias, inputs.dense, self.dense)
+        if not len(self.members):
+            return states
+        sets = inputs.sets.weighted(self.dropout(inputs.sets.weights))
+        return states + sets @ self.members
+
+
+class Dropout(nn.Module):
+    """Dropout whose masks are windows on one long one, as drawing them would take half the time."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.rate = rate
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training or not self.rate:
+            return values
+        masks = _long_mask(values.numel(), self.rate)
+        start = int(torch.randint(len(masks) - values.numel(), ()))
+        return values * masks[start : start + values.numel()].view_as(values)
+
+
+@lru_cache(maxsize=4)
+def _long_mask(size: int, rate: float) -> Tensor:
+    drawn = torch.rand(size + 2**16, generator=torch.Generator().manual_seed(size))
+    return (drawn >= rate) / (1 - rate)

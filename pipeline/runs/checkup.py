@@ -1,0 +1,146 @@
+"""What a job reads, and what about it deserves a look before any training."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from socialgnn.graph.build import Graph
+from socialgnn.graph.encodings import floats, shape_of
+from socialgnn.graph.features import array_of
+from socialgnn.job import Job
+from socialgnn.runs import memory
+from socialgnn.settings import LinkPrediction, NodeClassification
+from socialgnn.tables import SAME
+from socialgnn.tasks.classes.labels import MAX_CLASSES, targets
+
+_CLASSES_SHOWN = 8
+_FEWEST_TO_JUDGE = 30
+_HUB_TIMES_MEAN, _HUB_LINKS = 100, 1000
+_MANY_ISOLATED = 0.2
+_ONE_SIDED = 0.9
+_GIVEAWAY = 0.02
+
+
+class Checkup(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    facts: dict[str, str]
+    warnings: list[str]
+    gigabytes: float
+    """The memory that a run is estimated to take."""
+
+
+def check_up(job: Job, graph: Graph, notes: tuple[str, ...]) -> Checkup:
+    """A job that cannot fit in memory is refused."""
+    facts, warnings = dict(_sizes(graph)), [*notes, *_gaps(job, graph), *_shape(job, graph)]
+    inputs = sum(each.dense.size + each.sets.nnz for each in graph.features.values())
+    nodes = sum(map(len, graph.nodes.values()))
+    if isinstance(job.task, NodeClassification):
+        classes = targets(job, graph)
+        facts["classes"] = _balance(classes)
+        warnings += _about_classes(job, graph, classes)
+        inputs += nodes * min(classes.nunique(), MAX_CLASSES)
+    relationships = sum(len(each.event_pair) for each in graph.links.values())
+    gigabytes = memory.require(job, nodes, relationships, inputs)
+    facts["memory"] = f"about {gigabytes:.1f} GB, of {memory.limit():.1f}"
+    return Checkup(facts=facts, warnings=warnings, gigabytes=round(gigabytes, 2))
+
+
+def _sizes(graph: Graph) -> Iterator[tuple[str, str]]:
+    for label, table in graph.nodes.items():
+        degrees = graph.degrees(label)
+        yield (
+            label,
+            (
+                f"{len(table):,} nodes, {(degrees == 0).sum():,} isolated; "
+                f"{np.median(degrees):g} links typically, {degrees.max():,} at most"
+            ),
+        )
+        for name, encoding in graph.features[label].encodings.items():
+            yield f"{label}.{name}", f"{encoding.kind}, known for {table[name].notna().mean():.0%}"
+    for (source, kind, target), links in graph.links.items():
+        if kind == SAME:
+            yield f"{source} and {target}", f"{len(links):,} nodes have both labels"
+            continue
+        title = f"{source} {kind} {target}" if len(graph.nodes) > 1 else f"[{kind}]"
+        way = "directed pairs" if links.directed and source == target else "pairs"
+        yield title, f"{len(links.event_pair):,} relationships in {len(links):,} {way}"
+        for name, encoding in links.encodings.items():
+            known = links.event_values[name].notna().mean()
+            yield f"{title}.{name}", f"{encoding.kind}, known for {known:.0%}"
+
+
+def _gaps(job: Job, graph: Graph) -> Iterator[str]:
+    tables = [
+        (label, graph.nodes[label][[*each.encodings]], "nodes")
+        for label, each in job.labels.items()
+    ]
+    tables += [(each.name, each.event_values, "relationships") for each in graph.links.values()]
+    for owner, table, unit in tables:
+        for name, missing in table.isna().sum().items():
+            if missing:
+                yield (
+                    f"{owner}.{name} is missing on {missing:,} {unit}, "
+                    "where it is filled and flagged."
+                )
+
+
+def _shape(job: Job, graph: Graph) -> Iterator[str]:
+    degrees, keys = graph.degrees(job.label), graph.nodes[job.label].index
+    if (isolated := (degrees == 0).mean()) > _MANY_ISOLATED:
+        yield f"{isolated:.0%} of {job.label} nodes have no link at all."
+    if degrees.max() > max(_HUB_TIMES_MEAN * degrees.mean(), _HUB_LINKS):
+        yield (
+            f"{job.label} {keys[int(degrees.argmax())]} is a hub of {degrees.max():,} links. If it is "
+            "no real member, leave it out with `where`."
+        )
+    others = {triple: links for triple, links in graph.links.items() if triple[1] != SAME}
+    if empty := sorted({each.name for each in others.values() if not each}):
+        yield f"The subgraph holds no relationship of some {', '.join(empty)} table."
+    untimed = sorted({each.name for each in others.values() if each.event_time is None})
+    if untimed and isinstance(job.task, LinkPrediction) and job.triples[job.predicted].time:
+        yield f"Without a time, and so taken to have always been there: {', '.join(untimed)}."
+
+
+def _balance(classes: pd.Series) -> str:
+    shares = classes.value_counts(normalize=True)
+    listed = [f"{name} {share:.0%}" for name, share in shares.head(_CLASSES_SHOWN).items()]
+    listed += [f"{len(shares) - _CLASSES_SHOWN:,} more"] * (len(shares) > _CLASSES_SHOWN)
+    return f"{classes.notna().sum():,} nodes labelled: {', '.join(listed)}"
+
+
+def _about_classes(job: Job, graph: Graph, classes: pd.Series) -> Iterator[str]:
+    known = classes.notna().to_numpy()
+    if known.sum() < _FEWEST_TO_JUDGE:
+        return
+    codes = pd.factorize(classes[known])[0]
+    shares = np.bincount(codes) / len(codes)
+    if _ONE_SIDED < shares.max() < 1:
+        yield f"One class has {shares.max():.0%} of the labels, so go by macro F1, not accuracy."
+    for name in job.labels[job.label].encodings:
+        values = graph.nodes[job.label][name][known]
+        if _changes(values, codes, graph.hashes[job.label][known]) < _GIVEAWAY * (
+            1 - shares @ shares
+        ):
+            yield (
+                f"{job.label}.{name} alone gives the target away. If it follows from the target, "
+                "or unlabelled nodes will lack it, remove it from features."
+            )
+
+
+def _changes(values: pd.Series, codes: np.ndarray, lots: np.ndarray) -> float:
+    """How often the class changes between nodes of the same value, or of the next larger one."""
+    array = array_of(values)
+    ordered = shape_of(array.type) in ("integers", "floats", "dates", "durations")
+    if shape_of(array.type) in ("points", "lists of floats"):
+        return 1.0
+    ranks = (
+        np.nan_to_num(floats(array), nan=np.inf) if ordered else pd.factorize(values.astype(str))[0]
+    )
+    order = np.lexsort((lots, ranks))
+    changed, same = np.diff(codes[order]) != 0, ranks[order][1:] == ranks[order][:-1]
+    if same.mean() >= 0.5:
+        return float(changed[same].mean())
+    return float(changed.sum() - codes.max()) / len(changed) if ordered else 1.0

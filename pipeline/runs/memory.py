@@ -1,0 +1,64 @@
+"""How much memory a job will take, and refusing one that cannot fit."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from socialgnn.database.connection import Database
+from socialgnn.database.schema import counts
+from socialgnn.errors import InputError
+from socialgnn.job import Job
+from socialgnn.settings import LinkPrediction
+
+_GIGABYTE = 2**30
+# Fitted to the peak resident memory of runs: see docs/benchmarks.md.
+_LIBRARIES = 1.0 * _GIGABYTE
+_RANKER_LISTS = 0.3 * _GIGABYTE
+_PER_RELATIONSHIP = 350
+_STATES_PER_LAYER, _OTHER_STATES = 5, 6
+_PER_SUGGESTION = 60
+_COPIES_OF_INPUTS = 10
+
+
+def estimate(job: Job, nodes: int, relationships: int, inputs: int = 0) -> float:
+    """Gigabytes at the peak. `inputs` counts the numbers in features and in classes' beliefs."""
+    model, links = job.model, isinstance(job.task, LinkPrediction)
+    width = max(model.embedding_size, 128 if model.effort == "best" else 64)
+    per_node = 4 * width * (_STATES_PER_LAYER * (model.layers or 2) + _OTHER_STATES)
+    per_node += _PER_SUGGESTION * job.task.top_k if isinstance(job.task, LinkPrediction) else 0
+    graph = nodes * per_node + relationships * _PER_RELATIONSHIP + 4 * _COPIES_OF_INPUTS * inputs
+    return (_LIBRARIES + _RANKER_LISTS * links + graph) / _GIGABYTE
+
+
+def limit() -> float:
+    """The gigabytes of this machine, or of its container."""
+    total = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):
+        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return total / _GIGABYTE
+
+
+def require(job: Job, nodes: int, relationships: int, inputs: int = 0) -> float:
+    """The estimate, if it fits."""
+    if (needed := estimate(job, nodes, relationships, inputs)) > limit():
+        raise InputError(
+            f"{nodes:,} nodes and {relationships:,} relationships need about {needed:.1f} GB, and "
+            f"this machine has {limit():.1f}. Read less, with `where` or [subgraph]; lower "
+            "embedding_size, layers or top_k; or use a larger machine."
+        )
+    return needed
+
+
+def require_before_reading(database: Database, job: Job) -> None:
+    """From Neo4j's statistics, which tell the size of a job that reads all of its labels."""
+    if job.subgraph.seeds or any(each.where or each.query for each in job.nodes):
+        return
+    nodes: dict[str, int] = {}
+    relationships = 0
+    for (source, kind, target), each in job.triples.items():
+        near, far = (counts(database, label, kind) for label in (source, target))
+        nodes |= {source: near.nodes, target: far.nodes}
+        if not (each.where or each.query or (each.time and job.subgraph.windowed)):
+            relationships += max(min(near.outgoing, far.incoming), min(near.incoming, far.outgoing))
+    require(job, sum(nodes.values()), relationships)

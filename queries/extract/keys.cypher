@@ -1,0 +1,2 @@
+@chosen
+RETURN collect(DISTINCT n.@key) AS keys

@@ -1,0 +1,2 @@
+MATCH (n:@label)
+WHERE @where

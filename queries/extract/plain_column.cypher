@@ -1,0 +1,2 @@
+// A list comprehension keeps the nulls that collect() would drop.
+{values: [it IN page | it.@name], types: []}

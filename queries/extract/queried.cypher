@@ -1,0 +1,4 @@
+CALL () {
+@query
+}
+WITH * WHERE n:@label AND @where

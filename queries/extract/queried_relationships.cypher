@@ -1,0 +1,7 @@
+CALL () {
+@query
+}
+WITH * WHERE @near:@near_label AND @near.@near_key IN $_keys
+  AND @far:@far_label AND @far.@far_key IS :: @key_type NOT NULL
+WITH collect(@near.@near_key) AS near, collect(@far.@far_key) AS far, collect({@values}) AS page
+RETURN near, far, [@columns] AS columns

@@ -1,1 +1,0 @@
-, [r IN collect(r) | r.@weight] AS weight

@@ -1,0 +1,1 @@
+(n:@label AND n.@key IN @keys)

@@ -1,1 +1,0 @@
-RETURN EXISTS { MATCH @pattern WHERE it.@name IS NOT NULL } AS found
