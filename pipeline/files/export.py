@@ -43,9 +43,7 @@ def export(
 def _nodes(label: str, predictions: Predictions, kind: Format) -> pd.DataFrame:
     # Nullable types, so that whole numbers stay whole beside the labels that have no prediction.
     values, nullable = predictions.values, {"i": "Int64", "b": "boolean"}
-    table = values.astype(
-        {name: nullable.get(each.kind, each) for name, each in values.dtypes.items()}
-    )
+    table = values.astype({x: nullable.get(values[x].dtype.kind, values[x].dtype) for x in values})
     table = table.reset_index(names="key")
     table.insert(0, "label", label)
     if kind == "parquet":

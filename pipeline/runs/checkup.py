@@ -93,8 +93,8 @@ def _shape(job: Job, graph: Graph) -> Iterator[str]:
         yield f"{isolated:.0%} of {job.label} nodes have no link at all."
     if degrees.max() > max(_HUB_TIMES_MEAN * degrees.mean(), _HUB_LINKS):
         yield (
-            f"{job.label} {keys[int(degrees.argmax())]} is a hub of {degrees.max():,} links. If it is "
-            "no real member, leave it out with `where`."
+            f"{job.label} {keys[int(degrees.argmax())]} is a hub of {degrees.max():,} links. "
+            "If it is no real member, leave it out with `where`."
         )
     others = {triple: links for triple, links in graph.links.items() if triple[1] != SAME}
     if empty := sorted({each.name for each in others.values() if not each}):
