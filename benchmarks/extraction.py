@@ -27,14 +27,14 @@ PROPERTIES = {
 }
 
 
-def median_seconds(work: Callable[[], int]) -> tuple[int, float]:
-    """Of three rounds, after one that warms the server."""
-    rows, times = work(), []
-    for _ in range(3):
+def rounds(work: Callable[[], int]) -> tuple[int, float, float]:
+    """The rows, the seconds of the first round, and the median of five more."""
+    times = []
+    for _ in range(6):
         start = time.perf_counter()
-        work()
+        rows = work()
         times.append(time.perf_counter() - start)
-    return rows, statistics.median(times)
+    return rows, times[0], statistics.median(times[1:])
 
 
 def main() -> None:
@@ -74,12 +74,13 @@ def compare(database: Database, features: list[str]) -> None:
                     session.run("MATCH (a:User)-[:KNOWS]->(b:User) RETURN a.id, b.id").to_df()
                 )
 
-        usual_rows, usual = median_seconds(by_record)
-    rows, ours = median_seconds(lambda: len(extract(database, job).relationships[job.predicted]))
+        usual_rows, usual_first, usual = rounds(by_record)
+    rows, first, ours = rounds(lambda: len(extract(database, job).relationships[job.predicted]))
     assert rows == usual_rows
     print(
         f"{rows:,} relationships, {len(features)} properties a node: a record each {usual:.2f} s, "
-        f"socialgnn {ours:.2f} s, {usual / ours:.1f} times as fast",
+        f"socialgnn {ours:.2f} s, {usual / ours:.1f} times as fast "
+        f"(the first time: {usual_first:.2f} s and {first:.2f} s)",
         flush=True,
     )
 

@@ -42,6 +42,7 @@ def hold_out(database: Database, kind: str, time: str) -> dict[int, set[int]]:
     )
     later = "MATCH ()-[r]->() WHERE coalesce(r.creationDate, r.joinDate) > $cut DELETE r"
     database.write(later, cut=cut)
+    print(f"{len(rows)} people have later {kind} relationships")
     return {row["id"]: set(row["later"]) for row in rows}
 
 

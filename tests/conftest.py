@@ -27,6 +27,7 @@ def pytest_addoption(parser):
     parser.addoption("--neo4j", default=VERSION, help="5.26.30 or 2026.08.1")
     parser.addoption("--cypher", choices=["5", "25"], help="the default language, on 2026")
     parser.addoption("--fault-rounds", type=int, default=4, help="how often to kill a run")
+    parser.addoption("--store-format", type=int, help="write this folder of tests/formats")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal, get_args
 
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from socialgnn.errors import InputError
 from socialgnn.predictions import Predictions
@@ -55,7 +56,7 @@ def _write(table: pd.DataFrame, path: Path, kind: Format) -> Path:
     if kind == "parquet":
         table.to_parquet(path, index=False)
     else:
-        for name in table.select_dtypes("str"):
+        for name in [str(each) for each in table if is_string_dtype(table[each].dtype)]:
             # A spreadsheet would run text that starts like a formula.
             table[name] = table[name].str.replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True)
         table.to_csv(path, index=False, encoding="utf-8-sig")

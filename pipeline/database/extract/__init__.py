@@ -60,7 +60,7 @@ def _way(triple: Triple, settings: Relationships) -> Way:
 def _sorted(table: pd.DataFrame) -> pd.DataFrame:
     pairs = table["source"].to_numpy() << 32 | table["target"].to_numpy()
     others = [table[name].to_numpy() for name in ("weight", "time") if name in table]
-    order = np.lexsort([*others, pairs]) if others else np.argsort(pairs)
+    order = np.lexsort([*others, pairs]) if others else np.argsort(pairs, kind="stable")
     return table.take(order).reset_index(drop=True)
 
 

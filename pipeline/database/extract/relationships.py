@@ -9,7 +9,7 @@ import pandas as pd
 from socialgnn.database.batches import in_batches
 from socialgnn.database.connection import Row
 from socialgnn.database.extract.clock import Clock
-from socialgnn.database.extract.columns import columns_of, decoded, entries_of, joined
+from socialgnn.database.extract.columns import columns_of, decoded, entries_of
 from socialgnn.database.extract.nodes import NodeReader
 from socialgnn.database.extract.source import Source, blaming, condition, subquery
 from socialgnn.database.schema import Subject, counts
@@ -53,14 +53,13 @@ class LinkReader:
         with blaming(settings.type, where=settings.where, query=settings.query):
             read = self._queried if settings.query else self._stored
             pages = read(names, keys, way)
-        whole = far.key_type == "INTEGER"
+        none = [np.zeros(0, np.int64)]
         table = pd.DataFrame(
             {
-                "source": np.concatenate(
-                    [np.zeros(0, np.int64), *(each["rows"] for each in pages)]
-                ),
-                "target": pd.Index(np.array(joined(pages, "far"), np.int64 if whole else object)),
-            }
+                "source": np.concatenate([each["rows"] for each in pages] or none),
+                "target": np.concatenate([each["far"] for each in pages] or none),
+            },
+            copy=False,
         )
         return self._with_values(table, pd.DataFrame(decoded(settings.type, self._types, pages)))
 
@@ -77,7 +76,7 @@ class LinkReader:
 
         def read_page(rows: slice) -> Row:
             (page,) = self._source.read(statement, keys=keys[rows].tolist())
-            return page | {"rows": np.array(page["rows"], np.int64) + rows.start}
+            return _in_arrays(page, np.array(page["rows"], np.int64) + rows.start, names)
 
         found = counts(self._source.database, names["near_label"], self.settings.type)
         degree = (found.outgoing * (way != "in") + found.incoming * (way != "out")) // (
@@ -104,13 +103,15 @@ class LinkReader:
                 f"Reading {self.settings.type}",
                 len(keys),
                 len(keys) or 1,
-                partial(self._queried_page, statement, keys),
+                partial(self._queried_page, statement, keys, names),
             )
         return pages
 
-    def _queried_page(self, statement: str, keys: pd.Index, rows: slice) -> Row:
+    def _queried_page(
+        self, statement: str, keys: pd.Index, names: dict[str, str], rows: slice
+    ) -> Row:
         (page,) = self._source.read(statement, keys=keys[rows].tolist())
-        return page | {"rows": keys.get_indexer(pd.Index(page["near"], dtype=keys.dtype))}
+        return _in_arrays(page, keys.get_indexer(pd.Index(page["near"], dtype=keys.dtype)), names)
 
     def _with_values(self, table: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
         settings = self.settings
@@ -131,3 +132,8 @@ class LinkReader:
             table["time"] = times = self._clock.times(name, values[settings.time])
             table = table[self._clock.in_window(name, times)]
         return table
+
+
+def _in_arrays(page: Row, rows: np.ndarray, names: dict[str, str]) -> Row:
+    far = np.array(page["far"], np.int64 if names["key_type"] == "INTEGER" else object)
+    return {"rows": rows, "far": far, "columns": page["columns"]}
