@@ -13,9 +13,9 @@ _CHOICES = {
     "string": "Text",
     "boolean": "On or off",
     "array": "A list",
-    "object": "A table",
     "integer": "A number",
     "number": "A number",
+    "null": "Unset",
 }
 
 
@@ -36,17 +36,13 @@ def _field(name: str, field: Schema) -> Schema:
     field = field | {"title": name.replace("_", " ").capitalize()}
     if isinstance(field.get("const"), str):
         field["enum"] = [field["const"]]
-    if "anyOf" not in field:
-        return _editable(field)
-    # An empty box says "unset" better than a switch between str and None does.
-    choices = [each for each in field.pop("anyOf") if each["type"] != "null"]
-    if len(choices) == 1:
-        return {k: v for k, v in (choices[0] | field).items() if v is not None}
-    return field | {
-        "anyOf": [_editable(each) | {"title": _CHOICES[each["type"]]} for each in choices]
-    }
-
-
-def _editable(field: Schema) -> Schema:
-    """The UI has a JSON box for a free table, and draws nothing for one of typed values."""
-    return {k: v for k, v in field.items() if k not in ("additionalProperties", "propertyNames")}
+    choices = field.pop("anyOf", [])
+    filled = [each for each in choices if each["type"] != "null"]
+    if "object" in [each.get("type") for each in (field, *choices)]:
+        # The UI draws nothing for a table of free names, but has a JSON box for a typeless value.
+        return {k: field[k] for k in ("title", "description", "default")}
+    if len(filled) == 1:
+        # An empty box says "unset" better than a switch between str and None does.
+        return {k: v for k, v in (filled[0] | field).items() if v is not None}
+    titled = [each | {"title": _CHOICES[each["type"]]} for each in choices]
+    return field | {"anyOf": titled} if titled else field

@@ -77,7 +77,7 @@ class Settings(BaseModel):
 
 class _Featured(Settings):
     features: list[Name] | dict[Name, EncodingKind] = Field(
-        default=[], description="Properties to learn from, or a table of their encodings."
+        default=[], description='Properties to learn from: ["age"], or {"age": "number"}.'
     )
 
     @property

@@ -26,7 +26,7 @@ _PATTERNS: dict[ScalarType, str] = {
 # What other programs write for a gap. In a column of text these are just text.
 _GAPS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "\\N"]
 _LOCAL_NUMBER = r"[-+−]?[$€£]?\d[\d.,' \x{a0}\x{202f}]*%?"  # noqa: RUF001
-_MOSTLY = 0.9
+_LOCAL_MARK = r"[,%$€£]|^\d{1,3}(?:[ '\x{a0}\x{202f}]\d{3}){1,2}$"
 
 
 def _integer(text: str) -> int:
@@ -105,6 +105,11 @@ def _parsed(
     return [values[text] for text in cells.tolist()]
 
 
+def are_strays(odd: pd.Series, filled: pd.Series) -> bool:
+    """Whether these cells are so few that the column was meant to be like the others."""
+    return 0 < len(odd) <= max(1, len(filled) / 10) and len(odd) < len(filled) / 2
+
+
 def _members(cells: pd.Series) -> pd.Series:
     members = cast(pd.Series, cells.str.split(";").explode().astype(str).str.strip())
     return members[members != ""]
@@ -127,14 +132,14 @@ def _is_list(filled: pd.Series) -> bool:
 def _refuse_spoilt(filled: pd.Series) -> None:
     """Text where numbers or dates were meant would train as categories, unnoticed."""
     undated = filled[~filled.str.fullmatch(_PATTERNS["datetime"])]
-    if len(undated) <= (1 - _MOSTLY) * len(filled):
+    if are_strays(undated, filled):
         raise InputError(
             f'row {undated.index[0]} has "{undated.iloc[0]}" as {filled.name}, in a column of '
             f"dates. Write dates like 2024-05-01, or pass --column {filled.name}=text."
         )
     odd = filled[~filled.str.fullmatch(_PATTERNS["float"]) & ~filled.str.fullmatch(r"\+?\d+")]
-    local = odd.str.fullmatch(_LOCAL_NUMBER) & odd.str.contains(",|%", regex=True)
-    if len(odd) and (local.all() or len(odd) <= (1 - _MOSTLY) * len(filled)):
+    local = odd.str.fullmatch(_LOCAL_NUMBER).all() and odd.str.contains(_LOCAL_MARK).any()
+    if local or are_strays(odd, filled):
         raise InputError(
             f'row {odd.index[0]} has "{odd.iloc[0]}" as {filled.name}, in a column of numbers. '
             f"Write numbers like 1234.5, or pass --column {filled.name}=text."

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from socialgnn.errors import InputError, suggest
-from socialgnn.files.column_types import COLUMN_TYPES, ColumnType, parse, scalar_type
+from socialgnn.files.column_types import COLUMN_TYPES, ColumnType, are_strays, parse, scalar_type
 from socialgnn.files.layout import Options, label_of, type_of
 from socialgnn.files.network import Columns, EdgeSet, Key, Keyed, Network, NodeSet
 from socialgnn.files.sheet import Role, Sheet, read_sheet, within
@@ -176,13 +176,11 @@ class _Assembly:
             if label in self.key_types:
                 continue
             name = self._keyed(label).key
-            found = {
-                _key_type(sheet, end, rows)
-                for sheet, end, of, rows in columns
-                if of == label and name not in self.options.columns
-            }
-            inferred: ColumnType = "integer" if found == {"integer"} else "text"
-            kind = self.options.columns.get(name) or self.stored(self._keyed(label)) or inferred
+            kind = self.options.columns.get(name) or self.stored(self._keyed(label))
+            if kind is None:
+                own = [each for each in columns if each[2] == label]
+                found = {_key_type(sheet, end, rows, name) for sheet, end, _, rows in own}
+                kind = "integer" if found == {"integer"} else "text"
             if kind not in ("integer", "text"):
                 raise InputError(f"--column {name}={kind}: a key is an integer or text.")
             self.key_types[label] = kind
@@ -207,16 +205,17 @@ class _Assembly:
         return keys
 
 
-def _key_type(sheet: Sheet, end: int, rows: np.ndarray) -> str:
+def _key_type(sheet: Sheet, end: int, rows: np.ndarray, key: str) -> str:
     typed, cells = sheet.table.typed.get(sheet.keys[end].column), sheet.key_cells(end).iloc[rows]
     if typed is not None and "string" in str(typed.type):
         return "text"
-    kind = scalar_type(cells[cells != ""])
-    if kind == "float":
-        row = cells.index[cells.str.contains("[.eE]")][0]
+    filled = cells[cells != ""]
+    kind, odd = scalar_type(filled), filled[~filled.str.fullmatch(r"[-+]?\d+")]
+    # As a spreadsheet's rounded numbers are, and its rows of totals or units.
+    if kind == "float" or are_strays(odd, filled):
         raise InputError(
-            f'{sheet.path}: row {row} has the {cells.name} "{cells[row]}", as a spreadsheet spoils '
-            "whole numbers. Export it again or, if it is meant, pass --column KEY=text."
+            f'{sheet.path}: row {odd.index[0]} has the {cells.name} "{odd.iloc[0]}", where whole '
+            f"numbers seem to be meant. Correct it, or pass --column {key}=text."
         )
     return kind
 

@@ -10,6 +10,7 @@ from socialgnn.database.lease import leased
 from socialgnn.database.records import job_state, job_states, run_rows
 from socialgnn.database.schema import identify
 from socialgnn.errors import InputError, check_format, suggest
+from socialgnn.progress import say
 from socialgnn.runs.publishing import finish, publish, recover, remove
 from socialgnn.runs.record import FORMAT, Findings, Outcome, RunRecord
 from socialgnn.runs.stages import Runner, Stages
@@ -93,9 +94,7 @@ def forget(database: Database, job: str) -> int:
     """Remove all that the job wrote, and count the nodes that held results. It needs no files."""
     store = Store(identify(database).id, job)
     if job not in job_states(database):
-        if not store.path.exists():
-            known = suggest(job, job_states(database))
-            raise InputError(f'this database has no job "{job}", so nothing was removed. {known}')
+        say(f'This database has no job "{job}". {suggest(job, job_states(database))}')
         store.delete()
         return 0
     with leased(database, job) as lease:

@@ -22,7 +22,8 @@ def test_a_run_from_the_form_completes_with_its_artifacts_and_report(db, page, t
     net = planted(400)
     net.node_columns["group"] = [AWKWARD[each] for each in net.node_columns["group"]]
     put(db, net)
-    with serving(tmp_path, job_file(tmp_path, CLASS_JOB)) as process:
+    text = CLASS_JOB.replace('key = "id"', 'key = "id"\nfeatures = { city = "category" }')
+    with serving(tmp_path, job_file(tmp_path, text)) as process:
         server = EmbeddedPrefect()
         prefect = PrefectApi(server.url, server.password)
         printed = (tmp_path / "serve.log").read_text()
@@ -36,6 +37,7 @@ def test_a_run_from_the_form_completes_with_its_artifacts_and_report(db, page, t
         page.get_by_role("menuitem", name="Custom run").click()
         expect(page.get_by_text("Dry run")).to_be_visible()
         expect(page.get_by_text("Numbers in an embedding.")).to_be_visible()
+        expect(page.get_by_text('"city": "category"')).to_be_visible()
         page.get_by_label("Embedding size").fill("12")
         page.get_by_role("button", name="Submit").click()
         page.get_by_role("link", name="View run").click()
