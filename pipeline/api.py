@@ -107,9 +107,9 @@ def load(
     `options` are the command's: `label`, `type`, `key`, `source`, `target`, `source_label`,
     `target_label`, `label_column`, `type_column`, `header` (a list) and `columns` (a mapping).
     """
-    from socialgnn.database.load import load, stored_key_type
+    from socialgnn.database.load import load, stored_key, stored_key_type
     from socialgnn.files.layout import Options
-    from socialgnn.files.reading import read_network
+    from socialgnn.files.reading import Stored, read_network
 
     given: dict[Role | None, FilePath | Sequence[FilePath]] = {
         None: paths,
@@ -124,7 +124,7 @@ def load(
     if not files:
         raise InputError("There is nothing to load. Give files or a folder.")
     with _connect(address) as database:
-        stored = partial(stored_key_type, database)
+        stored = Stored(partial(stored_key, database), partial(stored_key_type, database))
         return load(database, read_network(files, Options(**options), stored))
 
 

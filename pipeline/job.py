@@ -195,6 +195,8 @@ class Job(Settings):
                 raise ValueError(
                     f'the job names "{name}" but does not read it. {suggest(name, labels)}'
                 )
+        if isinstance(self.task, LinkPrediction) and self.predicted[1] in self.task.exclude:
+            raise ValueError("exclude names the predicted type, whose pairs are left out anyway.")
         if self.subgraph.windowed and not any(each.time for each in self.relationships):
             raise ValueError("a time window needs a time under [[relationships]]. Add one.")
         return self

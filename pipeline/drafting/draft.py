@@ -9,12 +9,13 @@ from socialgnn.database.profile import Profile, Sample
 from socialgnn.drafting import roles
 from socialgnn.errors import InputError
 from socialgnn.job import MAX_LABELS, MAX_TYPES
-from socialgnn.queries import cypher
+from socialgnn.queries import cypher, escaped
 from socialgnn.settings import Triple
 from socialgnn.text import plain
 
 _TARGET_NAMES = ("label", "class", "target")
 _ONE_WAY = re.compile("FOLLOW|LIKE|REPL|MESSAG|SENT|RATE|TRUST|CITE|_OF$|SUBSCR|MENTION", re.I)
+_UNWANTED = re.compile("(^|_)(BLOCK|MUTE|BAN|REJECT|UNFOLLOW|UNFRIEND)(S|D|N?ED)?(_|$)", re.I)
 _HOPS = 2
 
 
@@ -27,7 +28,8 @@ class _Links:
 def draft(name: str, found: Profile) -> str:
     keys = {label: key for label, each in found.labels.items() if (key := roles.key_of(each))}
     indexed = {label: key for label, key in keys.items() if key in found.labels[label].indexed}
-    links = _links(found, indexed)
+    unwanted = sorted(each for each in found.types if _UNWANTED.search(each))
+    links = {key: each for key, each in _links(found, indexed).items() if key[1] not in unwanted}
     if not links:
         _explain_why_not(found, keys)
     # Links within one label, and many for each node, are the likeliest to be the social ones.
@@ -49,14 +51,14 @@ def draft(name: str, found: Profile) -> str:
     for label in labels:
         taken = [keys[label], *[roles.split_of(sample), target] * (label == main)]
         lines += _nodes(label, keys[label], found, taken, several=len(labels) > 1)
-    left = [label for label in found.labels if label not in labels]
+    left = [label for label in found.labels if label not in labels and found.labels[label].nodes]
     lines += [
         "",
         *_comment(f"Not read, as they have no indexed key or are further off: {', '.join(left)}"),
     ] * bool(left)
     for triple in triples:
         lines += _relationships(triple, links[triple], found.types[triple[1]])
-    lines += _task(predicted, target, targets, roles.split_of(sample))
+    lines += _task(predicted, target, targets, roles.split_of(sample), unwanted)
     return "\n".join(lines) + "\n"
 
 
@@ -116,7 +118,8 @@ def _nodes(
     time = roles.time_of(sample, of_nodes=True)
     if several and time and time != key:
         yield f"time = {_text(time)}"
-    yield '# where = "n.active"'
+    keyless = sample.values[key].isna().any()
+    yield f"where = {_text(f'n.{escaped(key)} IS NOT NULL')}" if keyless else '# where = "n.active"'
     yield from _features("nodes", sample, taken)
 
 
@@ -146,7 +149,11 @@ def _features(table: str, sample: Sample, taken: list[str | None]) -> Iterator[s
 
 
 def _task(
-    predicted: Triple, target: str | None, targets: list[str], split: str | None
+    predicted: Triple,
+    target: str | None,
+    targets: list[str],
+    split: str | None,
+    unwanted: list[str],
 ) -> Iterator[str]:
     label, kind, other = map(_text, predicted)
     links = [
@@ -156,6 +163,7 @@ def _task(
         f"target_label = {other}",
         "top_k = 10",
     ]
+    links += [f"exclude = {_text(unwanted)}"] if unwanted else []
     classes = ['kind = "node_classification"', f"label = {label}"]
     classes += [f"target = {_text(target or each)}" for each in targets[:1]]
     classes += [f"split = {_text(split)}"] if split else []

@@ -19,6 +19,8 @@ _MADE = re.compile(r"creat|join|since|regist|sign", re.I)
 _IDENTIFIER = re.compile(
     r"(?i:(^|_)(id|uuid|url|uri|e?mail|ip|phone|password|token|hash)s?$)|[a-z](Id|ID|IP|Url|File)$"
 )
+_ENDED = re.compile(r"^end|delet|expir|until|import|sync", re.I)
+_MOSTLY_KNOWN = 0.8
 _MOST_CLASSES = 50
 
 
@@ -27,7 +29,9 @@ def key_of(label: LabelProfile) -> str | None:
     fitting = [
         str(name)
         for name, values in label.sample.values.items()
-        if _shape(values) in ("integers", "strings") and values.notna().all() and values.is_unique
+        if _shape(values) in ("integers", "strings")
+        and (name in label.indexed or values.notna().all())
+        and values.dropna().is_unique
     ]
     named = [name for name in fitting if name in label.indexed or _IDENTIFIER.search(name)]
     return min(
@@ -41,11 +45,13 @@ def time_of(sample: Sample, of_nodes: bool) -> str | None:
     """When a node or relationship was made. A node has other dates, such as a birthday."""
     found = []
     for name, values in sample.values.items():
+        if values.notna().mean() < _MOSTLY_KNOWN or _ENDED.search(str(name)):
+            continue
         shape, named = _shape(values), (_MADE if of_nodes else _TIME).search(str(name))
         numbers = floats(array_of(values.dropna())) if shape in ("integers", "floats") else None
         unix = numbers is not None and len(numbers) and seconds_per_unit(np.median(numbers))
         if (named and (unix or shape == "dates")) or (shape == "dates" and not of_nodes):
-            found.append(str(name))
+            found += [str(name)] * (values.nunique() > 1)
     return min(found, key=lambda name: not _MADE.search(name), default=None)
 
 

@@ -1,6 +1,8 @@
 """The type that a column of text stands for, and its values in that type."""
 
+import ast
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any, Literal, cast, get_args
 
@@ -21,7 +23,7 @@ _PATTERNS: dict[ScalarType, str] = {
     "float": rf"(?:{_WHOLE}(?:\.\d*)?|-?\.\d+)(?:[eE][-+]?\d+)?",
     "boolean": r"(?i:true|false)",
     "date": _DAY,
-    "datetime": rf"{_DAY}(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?",
+    "datetime": rf"{_DAY}(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z| UTC|[-+]\d\d:?\d\d)?)?",
 }
 # What other programs write for a gap. In a column of text these are just text.
 _GAPS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "\\N"]
@@ -36,7 +38,7 @@ def _integer(text: str) -> int:
 
 
 def _datetime(text: str) -> datetime:
-    moment = datetime.fromisoformat(text)
+    moment = datetime.fromisoformat(text.removesuffix(" UTC"))
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
@@ -53,7 +55,7 @@ _PARSERS: dict[ScalarType, Callable[[str], Any]] = {
 def infer_type(cells: pd.Series) -> ColumnType:
     """The type of a column, whose index is its row numbers. An ambiguous one is refused."""
     filled = cells[(cells != "") & ~cells.isin(_GAPS)]
-    if _is_list(filled):
+    if _bracketed(filled) is not None or _is_list(filled):
         return "list"
     kind = scalar_type(filled)
     if kind == "text" and len(filled):
@@ -111,8 +113,18 @@ def are_strays(odd: pd.Series, filled: pd.Series) -> bool:
 
 
 def _members(cells: pd.Series) -> pd.Series:
-    members = cast(pd.Series, cells.str.split(";").explode().astype(str).str.strip())
+    lists = _bracketed(cells[cells != ""])
+    parts = cells.str.split(";") if lists is None else lists
+    members = cast(pd.Series, parts.explode().dropna().astype(str).str.strip())
     return members[members != ""]
+
+
+def _bracketed(filled: pd.Series) -> pd.Series | None:
+    """The lists, if all cells are written as Python or JSON writes flat ones."""
+    if len(filled) and filled.str.fullmatch(r"\[[^\[\]{}]*\]").all():
+        with suppress(ValueError, SyntaxError):
+            return filled.astype(object).map(ast.literal_eval)
+    return None
 
 
 def _is_list(filled: pd.Series) -> bool:

@@ -87,6 +87,15 @@ def edge_ends(header: list[str], options: Options) -> tuple[Key, Key] | None:
     return None
 
 
+def could_be_either(header: list[str], options: Options) -> bool:
+    """People with a `from` and a `to`, or a table with an id that joins two others."""
+    key, ends = node_key(header, options), edge_ends(header, options)
+    if key and ends:
+        return _bare(header[ends[0].column]) == "from" and not options.type
+    others = [name for name in header if re.search(r"_id$|[a-z]Id$", name)]
+    return bool(key) and len(others) == 2 and len(header) <= 4 and not options.label
+
+
 def place_of(header: list[str], name: str | None) -> int | None:
     found = _named(header, name) if name else None
     return found.column if found else None

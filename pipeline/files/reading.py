@@ -1,6 +1,8 @@
 """Users' files as one network, checked whole before anything is written."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import cast
 
@@ -17,12 +19,20 @@ from socialgnn.queries import escaped
 
 _TABLES = (".csv", ".tsv", ".parquet")
 
-StoredKeys = Callable[[Keyed], ColumnType | None]
-"""The type of the keys that Neo4j holds already."""
+
+@dataclass(frozen=True)
+class Stored:
+    """What Neo4j holds already: a label's key, and the type of its values."""
+
+    key: Callable[[str], str | None]
+    key_type: Callable[[Keyed], ColumnType | None]
+
+
+_NOTHING = Stored(lambda _: None, lambda _: None)
 
 
 def read_network(
-    paths: Sequence[tuple[Path, Role | None]], options: Options, stored: StoredKeys = lambda _: None
+    paths: Sequence[tuple[Path, Role | None]], options: Options, stored: Stored = _NOTHING
 ) -> Network:
     files = [(file, role) for path, role in paths for file in _files_in(path)]
     sheets = []
@@ -60,7 +70,7 @@ def _files_in(path: Path) -> list[Path]:
 class _Assembly:
     """Gives rows their labels and types, and keys the one type that their label has."""
 
-    def __init__(self, sheets: list[Sheet], options: Options, stored: StoredKeys) -> None:
+    def __init__(self, sheets: list[Sheet], options: Options, stored: Stored) -> None:
         self.options, self.stored = options, stored
         self.node_sheets = [each for each in sheets if len(each.keys) == 1]
         self.edge_sheets = [each for each in sheets if len(each.keys) == 2]
@@ -73,6 +83,9 @@ class _Assembly:
         ]
         self._choose_key_types([(sheet, 0, labels[0], rows) for sheet, labels, rows in node_groups])
         nodes = [self._nodes(*group) for group in node_groups]
+        _refuse_overwriting(
+            [(each[0].path, rows) for each, rows in zip(node_groups, nodes, strict=True)]
+        )
         edge_groups = [
             (each, *group) for each in self.edge_sheets for group in self._by_triple(each, nodes)
         ]
@@ -176,7 +189,7 @@ class _Assembly:
             if label in self.key_types:
                 continue
             name = self._keyed(label).key
-            kind = self.options.columns.get(name) or self.stored(self._keyed(label))
+            kind = self.options.columns.get(name) or self.stored.key_type(self._keyed(label))
             if kind is None:
                 own = [each for each in columns if each[2] == label]
                 found = {_key_type(sheet, end, rows, name) for sheet, end, _, rows in own}
@@ -186,7 +199,9 @@ class _Assembly:
             self.key_types[label] = kind
 
     def _keyed(self, label: str) -> Keyed:
-        return Keyed(label, self.key_names.get(label) or self.options.key or "id")
+        if label not in self.key_names:
+            self.key_names[label] = self.options.key or self.stored.key(label) or "id"
+        return Keyed(label, self.key_names[label])
 
     def _nodes(self, sheet: Sheet, labels: tuple[str, ...], rows: np.ndarray) -> NodeSet:
         keys = self._keys(sheet, 0, labels[0], rows)
@@ -203,6 +218,17 @@ class _Assembly:
                 row = cells.index[keys.index(None)]
                 raise InputError(f"row {row} has no {cells.name}. Fill it in, or remove the row.")
         return keys
+
+
+def _refuse_overwriting(nodes: list[tuple[Path, NodeSet]]) -> None:
+    """Files may hold other columns of the same nodes, or the same columns of others."""
+    for (path, first), (other, second) in combinations(nodes, 2):
+        alike = first.kind == second.kind and first.columns.keys() & second.columns.keys()
+        if alike and (shared := set(first.keys) & set(second.keys)):
+            raise InputError(
+                f"{path} and {other} both have the {first.kind.label} {min(shared)!r}. If they are "
+                "of two labels, leave --label out, and give --source-label and --target-label."
+            )
 
 
 def _key_type(sheet: Sheet, end: int, rows: np.ndarray, key: str) -> str:

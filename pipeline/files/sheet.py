@@ -60,6 +60,11 @@ def read_sheet(path: Path, role: Role | None, options: Options) -> Sheet:
         keys = keys_in(header)
         if not keys or table.cells.columns.empty:
             raise InputError(_what_is_missing(table, role, options))
+        if role is None and not options.source and layout.could_be_either(header, options):
+            raise InputError(
+                "its columns suit both nodes and edges. Give it as --nodes, or as --edges with "
+                "any --source and --target."
+            )
         chosen = options.label_column if len(keys) == 1 else options.type_column
         kinds = layout.place_of(header, chosen or (":LABEL" if len(keys) == 1 else ":TYPE"))
         if chosen and kinds is None:
@@ -86,6 +91,10 @@ def within(path: Path) -> Iterator[None]:
 def _names_for(cells: pd.DataFrame) -> list[str]:
     """For an edge list without a header. A last column of Unix times is known by its size."""
     names = ["source", "target", *(f"column{at + 1}" for at in range(2, cells.shape[1]))]
+    if len(names) > 2 and cells[2].str.startswith("{").any():
+        raise InputError(
+            "its rows end in dictionaries. Write it with data=False, or a list of names."
+        )
     last = pd.to_numeric(cells.iloc[:, -1], errors="coerce")
     if len(names) > 2 and last.notna().all() and seconds_per_unit(last.min()):
         names[-1] = "time"
@@ -109,7 +118,7 @@ def _typed(table: Table, names: dict[int, str], options: Options) -> tuple[Colum
     types: dict[str, str] = {}
     for at, written in names.items():
         name, cells = _STATED.sub("", written), table.cells[at]
-        if not name and _is_filler(cells):
+        if name.endswith(":IGNORE") or (not name and _is_filler(cells)):
             continue
         if not name or name in columns:
             fault = f'repeats the name "{name}"' if name else "has no name"

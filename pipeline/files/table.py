@@ -98,6 +98,9 @@ def _start(
         if is_header(filled):
             return _Start(separator, True, filled, len(filled), line + 1)
         if first is None and len(filled) > 1 and all(re.fullmatch(r"\d+", x) for x in filled[:2]):
+            if text.startswith("%%MatrixMarket"):
+                # Its first row gives the size of the matrix.
+                return _Start(separator, True, None, len(below), line + 1, commented=True)
             return _Start(separator, True, None, len(cells), line, commented=True)
         first = _Start(separator, False, filled, len(filled), line + 1)
         # Only a title, which is one cell, may stand above the header.
@@ -119,6 +122,9 @@ def _body(text: str, start: _Start) -> pd.DataFrame:
                     f"row {line} has {amount} cells than {model}. Correct or remove it."
                 )
             cells = cells[: start.cells]
+        # Programs that write tabs or bars seldom quote, so a quote there may be just text.
+        if start.separator in "\t|" and any("\n" in x and start.separator in x for x in cells):
+            raise InputError(f"row {line} opens a quote that takes in further rows. Remove it.")
         if cells == start.header:
             raise InputError(f"row {line} repeats the header. Remove it.")
         lines.append(line)

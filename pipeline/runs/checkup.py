@@ -6,14 +6,17 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
+from socialgnn.errors import InputError
 from socialgnn.graph.build import Graph
 from socialgnn.graph.encodings import floats, shape_of
 from socialgnn.graph.features import array_of
 from socialgnn.job import Job
 from socialgnn.runs import memory
-from socialgnn.settings import LinkPrediction, NodeClassification
+from socialgnn.settings import NodeClassification
 from socialgnn.tables import SAME
 from socialgnn.tasks.classes.labels import MAX_CLASSES, targets
+from socialgnn.tasks.links.arena import Arena
+from socialgnn.tasks.links.cuts import IMPLIED
 
 _CLASSES_SHOWN = 8
 _FEWEST_TO_JUDGE = 30
@@ -38,10 +41,13 @@ def check_up(job: Job, graph: Graph, notes: tuple[str, ...]) -> Checkup:
     inputs = sum(each.dense.size + each.sets.nnz for each in graph.features.values())
     nodes = sum(map(len, graph.nodes.values()))
     if isinstance(job.task, NodeClassification):
+        _refuse_the_target_as_a_feature(job, job.task.target, graph)
         classes = targets(job, graph)
         facts["classes"] = _balance(classes)
         warnings += _about_classes(job, graph, classes)
         inputs += nodes * min(classes.nunique(), MAX_CLASSES)
+    else:
+        warnings += _about_links(job, graph)
     relationships = sum(len(each.event_pair) for each in graph.links.values())
     gigabytes = memory.require(job, nodes, relationships, inputs)
     facts["memory"] = f"about {gigabytes:.1f} GB, of {memory.limit():.1f}"
@@ -98,10 +104,36 @@ def _shape(job: Job, graph: Graph) -> Iterator[str]:
         )
     others = {triple: links for triple, links in graph.links.items() if triple[1] != SAME}
     if empty := sorted({each.name for each in others.values() if not each}):
-        yield f"The subgraph holds no relationship of some {', '.join(empty)} table."
-    untimed = sorted({each.name for each in others.values() if each.event_time is None})
-    if untimed and isinstance(job.task, LinkPrediction) and job.triples[job.predicted].time:
-        yield f"Without a time, and so taken to have always been there: {', '.join(untimed)}."
+        yield f"Nothing was read for some of {', '.join(empty)}. Check its ends and direction."
+    for triple, settings in job.triples.items():
+        times = graph.links[triple].event_time
+        if settings.time and times is not None and (gaps := np.isinf(times).sum()):
+            yield f"{triple[1]}.{settings.time} is missing on {gaps:,}, which count as the oldest."
+
+
+def _about_links(job: Job, graph: Graph) -> Iterator[str]:
+    predicted = graph.links[job.predicted]
+    timed = predicted.event_time is not None
+    untimed = [each for each in job.triples if graph.links[each].event_time is None]
+    if timed and untimed:
+        names = ", ".join(" ".join(each) for each in untimed)
+        yield f"Without a time, and so taken to have always been there: {names}."
+    for triple, echoes in Arena(graph, job.predicted).echoes.items():
+        covered = len(np.unique(echoes[echoes >= 0])) / len(predicted)
+        if covered >= IMPLIED > (echoes >= 0).mean() and (not timed or triple in untimed):
+            yield (
+                f"{covered:.0%} of {predicted.name} pairs also have {triple[1]}. If that comes "
+                "with them or after them, it gives them away: remove it, or give both a time."
+            )
+
+
+def _refuse_the_target_as_a_feature(job: Job, target: str, graph: Graph) -> None:
+    for label, nodes in job.labels.items():
+        if target in nodes.encodings and graph.links.get((job.label, SAME, label)):
+            raise InputError(
+                f'some {job.label} nodes are also {label}, which has the target "{target}" as a '
+                "feature. Remove it there: the model must not read what it predicts."
+            )
 
 
 def _balance(classes: pd.Series) -> str:

@@ -57,3 +57,8 @@ def test_an_edge_to_an_unknown_node_stops_everything(db, load):
     with pytest.raises(socialgnn.InputError, match="edges: row 6 names the User 9, which is in no"):
         load(nodes=NODES, edges=EDGES + "1,9,1\n")
     assert snapshot(db) == before
+
+
+def test_later_edges_find_nodes_by_the_key_that_they_have(load):
+    load(nodes="uid:ID,age\na,3\nb,4\n")
+    assert load(edges="source,target\na,b\n") == Loaded(0, 1)

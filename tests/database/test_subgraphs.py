@@ -29,12 +29,14 @@ def test_a_where_and_its_like_in_cypher_give_the_same_results(db, task):
         "MATCH (a)-[r:KNOWS]->(b) SET r.w = a.id % 3 + 1, r.t = datetime({epochSeconds: b.id})"
     )
     common = {"weight": "w", "time": "t"}
-    by_where = job(task, "one", {"where": "n.id < 150", "features": ["age"]}, common)
+    by_where = job(
+        task, "one", {"where": "n.id < 150", "features": ["age"]}, common | {"where": "r.w > 1"}
+    )
     by_query = job(
         task,
         "two",
         {"query": "MATCH (n:User) WHERE n.id < $most RETURN n;", "features": ["age"]},
-        common | {"query": PAIRS.format("") + ", r.w AS w, r.t AS t"},
+        common | {"query": PAIRS.format("WHERE r.w > 1") + ", r.w AS w, r.t AS t"},
         parameters={"most": 150},
     )
     for each in (by_where, by_query):
@@ -98,7 +100,7 @@ def test_hops_go_both_ways_within_the_where_and_the_cap(db):
     capped = {"seeds": [10, 99], "hops": 1, "cap": [3]}
     assert keys_of(db, job(relationships={"time": "t"}, subgraph=capped)) == [10, 37, 38, 39]
     assert len(keys_of(db, job(subgraph=capped))) == 4
-    assert "1 seeds, such as 99" in extract(db, job(subgraph=capped)).notes[0]
+    assert ": 1, such as 99" in extract(db, job(subgraph=capped)).notes[0]
     with pytest.raises(InputError, match="no User is a seed"):
         keys_of(db, job(subgraph={"seeds": ["3"]}))
 
@@ -127,6 +129,8 @@ def test_a_window_is_the_same_on_dates_and_unix_times(db, stored):
     assert len(recent.rules["barred"]) == 6
     fixed = read(since=(now - timedelta(days=200)).date(), until="1 week ago")
     assert fixed.relationships[TRIPLE]["source"].tolist() == [1, 2]
+    with pytest.raises(InputError, match="20240501 is neither"):
+        read(since=20240501)
 
 
 def test_a_window_on_other_numbers_is_given_in_numbers(db):

@@ -39,6 +39,7 @@ def outline(network):
             "# A graph\n# FromNodeId\tToNodeId\ttime\n1\t2\t1700000000\n2\t3\t1700000001\n",
             {},
         ),
+        ("%%MatrixMarket matrix\n3 3 2\n1 2 1700000000\n2 3 1700000001\n", {}),
         (CLEAN.replace("source,target", "src,dst"), {}),
         (CLEAN.replace("source,target", "Source,Target").replace(",", "|"), {}),
         (CLEAN.replace("source,target", "fan,star"), {"source": "fan", "target": "star"}),
@@ -53,6 +54,8 @@ def test_an_edge_list_in_any_usual_form_is_the_clean_one(tmp_path, text, options
     ("text", "message"),
     [
         ("ann bob\nbob cy\n", "If that is no header, give --header"),
+        ("1 2 {'weight': 3}\n", "end in dictionaries"),
+        ("1,2\n2,NA\n3,4\n", 'row 2 has the target "NA"'),
         ("fan,star\n1,2\n", "--source and --target.*has: fan, star"),
         ("% a size line\n3 3 2\n1 2\n2 3\n", "row 3 has fewer cells than the first row"),
         ("source,target\n1,2\n2,\n", "row 3 has no target"),
@@ -61,6 +64,19 @@ def test_an_edge_list_in_any_usual_form_is_the_clean_one(tmp_path, text, options
 def test_a_doubtful_edge_list_gets_a_message(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         edges(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "message"),
+    [
+        ({"a.csv": "id,name,from,to\n1,x,Oslo,Bern\n"}, {"label": "User"}, "suit both"),
+        ({"likes.csv": "id,user_id,post_id\n1,2,3\n"}, {}, "suit both"),
+        ({"a.csv": "id,x\n1,a\n", "b.csv": "id,x\n1,b\n"}, {"label": "U"}, "both have the U 1"),
+    ],
+)
+def test_files_that_could_mean_two_things_are_refused(tmp_path, files, options, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, files, **options)
 
 
 def test_a_key_that_starts_like_a_comment_is_a_key(tmp_path):

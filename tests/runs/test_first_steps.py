@@ -123,3 +123,17 @@ def test_a_class_like_a_formula_stays_text_in_a_spreadsheet(db, tmp_path):
     table = pd.read_csv(path)
     assert set(table["prediction"]) == {"'=1+1", "a|b"}
     assert table["embedding_63"].dtype == float
+
+
+def test_a_draft_avoids_blocks_keyless_nodes_and_times_that_few_have(db, tmp_path):
+    put(db, planted(60))
+    put(db, network([], [(0, 31)]), kind="BLOCKED")
+    db.write("CREATE (:User {age: 1.0})")
+    db.write(
+        "MATCH (a)-[r:KNOWS]->() SET r.stamp_time = 1700000000 + a.id, r.loaded = date(), "
+        "r.createdAgain = CASE WHEN a.id < 5 THEN date() + duration({days: a.id}) END"
+    )
+    drafted = socialgnn.init(tmp_path / "job.toml")
+    (links,) = drafted.relationships
+    assert (links.time, drafted.task.exclude) == ("stamp_time", ["BLOCKED"])
+    assert socialgnn.check(drafted).facts["User"].startswith("60 nodes")

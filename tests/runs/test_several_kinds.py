@@ -146,3 +146,22 @@ def test_a_type_that_follows_from_the_predicted_one_does_not_give_it_away(db):
     friends, close = cuts_of(db, {"type": "CLOSE"}).before(VALID).graph.links.values()
     assert len(close) > 100
     assert np.isin(close.source << 32 | close.target, friends.source << 32 | friends.target).all()
+
+
+def test_a_type_that_covers_the_predicted_one_gets_a_warning(db):
+    put(db)
+    db.write("MATCH (a)-[:KNOWS]->(b) CREATE (a)-[:SAW]->(b)")
+    put(db, network([], [(key, 199 - key) for key in range(90)]), kind="SAW")
+    settings = job(LINKS | {"type": "KNOWS"}).model_dump()
+    settings["relationships"].append({"type": "SAW"})
+    (warning,) = socialgnn.check(socialgnn.Job(**settings)).warnings
+    assert warning.startswith("100% of KNOWS pairs also have SAW")
+
+
+def test_the_target_is_no_feature_under_another_label_of_the_same_nodes(db):
+    put_clubs(db, users=60)
+    db.write("MATCH (n:User) SET n:Club, n.name = 'user' + n.id")
+    settings = club_job(CLASSES | {"label": "User"}).model_dump()
+    settings["nodes"][0]["features"] = ["group"]
+    with pytest.raises(socialgnn.InputError, match="must not read what it predicts"):
+        socialgnn.check(socialgnn.Job(**settings))

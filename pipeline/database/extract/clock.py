@@ -49,6 +49,11 @@ class Clock:
 
     def _moment(self, name: str, end: str | float | None) -> float | None:
         if not isinstance(end, str):
+            if end and self._on_calendar.get(name) and not seconds_per_unit(end):
+                raise InputError(
+                    f"{name} holds dates or Unix times, and the window's {end:.10g} is neither. "
+                    'Write it like "2024-05-01".'
+                )
             return end and end / round(1 / (seconds_per_unit(end) or 1))
         if not self._on_calendar.get(name, True):
             raise InputError(

@@ -44,7 +44,8 @@ def _seeds(source: Source, reader: NodeReader) -> pd.Index:
         keys = reader.meeting(wanted)
         if len(absent := wanted[~wanted.isin(keys)].tolist()):
             source.notes.append(
-                f"{len(absent):,} seeds, such as {absent[0]!r}, are no {label} of the job's."
+                f"Seeds that match no {label} ({reader.key_type.lower()} keys): "
+                f"{len(absent):,}, such as {absent[0]!r}."
             )
     else:
         keys = reader.meeting(None, seeds=seeds)

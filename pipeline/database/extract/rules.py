@@ -48,7 +48,8 @@ def read_rules(
 
     barred = [codes(kind, "both") for kind in _in_use(source, task.exclude)]
     settings = job.triples[job.predicted]
-    if not settings.query and (settings.where or (settings.time and job.subgraph.windowed)):
+    partial = settings.where or settings.query or (settings.time and job.subgraph.windowed)
+    if partial and settings.type in names_in(source.database)["types"]:
         # A link that the job does not read exists all the same.
         one_way = settings.directed and start == end
         a, b = (

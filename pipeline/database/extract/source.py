@@ -60,6 +60,10 @@ def blaming(owner: str, **settings: object) -> Iterator[None]:
         yield
     except StatementError as error:
         given = " or ".join(f"`{name}`" for name, value in settings.items() if value)
+        if settings.get("query") and "Type mismatch: expected Node" in error.reason:
+            raise InputError(
+                f"the `query` of {owner} must return nodes, and not their keys."
+            ) from error
         if given and (".Statement." in error.code or error.code.endswith("Forbidden")):
             raise InputError(
                 f"Neo4j refused the {given} of {owner}. Correct it: {error.reason}"

@@ -25,7 +25,7 @@ _TIMED_SLICES = [(ENCODER, 0.6), *[(RANKER, 0.05)] * 6, (VALID, 0.05), (TEST, 0.
 
 # A type with this share of its pairs among the predicted ones follows from them, as close friends
 # do from friends, and would give the held-out ones away.
-_IMPLIED = 0.95
+IMPLIED = 0.95
 
 
 class Cuts:
@@ -81,7 +81,7 @@ class Cuts:
                 cut[triple] = links.keeping(pairs)
             elif self.timed and links.event_time is not None:
                 cut[triple] = links.before(whole.links.first_time[~pairs].min(initial=np.inf))
-            elif len(echoes) and (echoes >= 0).mean() >= _IMPLIED:
+            elif len(echoes) and (echoes >= 0).mean() >= IMPLIED:
                 cut[triple] = links.without(np.append(~pairs, False)[echoes])
             else:
                 cut[triple] = links
