@@ -73,6 +73,7 @@ def background(*arguments, log, **options):
             process.wait(60)
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
         print(log.read_text())
 
 

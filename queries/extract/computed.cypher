@@ -1,3 +1,4 @@
+// properties() hides the values' types from Neo4j 2026, which would refuse to test for others.
 @chosen
-WITH collect(DISTINCT {@values}) AS page
+WITH collect(DISTINCT properties({@values})) AS page
 RETURN [it IN page | it.@key] AS keys, [@columns] AS columns
