@@ -49,10 +49,10 @@ def main() -> None:
             nodes=folder / "nodes.csv", edges=folder / "edges.csv", label="User", type="KNOWS"
         )
         print(f"load: {time.perf_counter() - start:.1f} s")
+        compare(database, [])
         values = ", ".join(f"n.{name} = {each}" for name, each in PROPERTIES.items())
         database.write(f"MATCH (n:User) SET {values}")
-        for features in ([], list(PROPERTIES)):
-            compare(database, features)
+        compare(database, list(PROPERTIES))
 
 
 def compare(database: Database, features: list[str]) -> None:

@@ -12,7 +12,7 @@ from socialgnn.job import Job
 from socialgnn.settings import LinkPrediction
 
 _GIGABYTE = 2**30
-# Fitted to the peak resident memory of runs: see docs/benchmarks.md.
+# docs/benchmarks.md sets the estimate beside the peak resident memory of runs.
 _LIBRARIES = 1.0 * _GIGABYTE
 _RANKER_LISTS = 0.3 * _GIGABYTE
 _PER_RELATIONSHIP = 350
