@@ -58,4 +58,5 @@ def class_colours(evidence: Evidence) -> dict[object, ColorType]:
 
 def legend(axes: Axes, entries: list[tuple[str, ColorType]]) -> None:
     marks = [Line2D([], [], marker="o", linestyle="", color=colour) for _, colour in entries]
-    axes.legend(marks, [name for name, _ in entries], loc="center left", bbox_to_anchor=(1, 0.5))
+    names = [name for name, _ in entries]
+    axes.legend(marks, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, fontsize=8)
