@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from socialgnn import api
 from socialgnn.address import Address
-from socialgnn.errors import InputError
+from socialgnn.errors import InputError, within
 from socialgnn.flows import terminal
 from socialgnn.job import Job
 from socialgnn.job_file import read_job
@@ -28,7 +28,7 @@ def flow(name: str, job: str, as_json: bool, **options: bool) -> int:
     settings = read_job(job)
     from socialgnn.flows.servers import embedded_servers
 
-    with embedded_servers() as servers, api.about(job):
+    with embedded_servers() as servers, within(job):
         from socialgnn.flows.launching import launch
 
         outcome = launch(servers, name, settings, **options)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from socialgnn.address import Address
-from socialgnn.errors import InputError
+from socialgnn.errors import InputError, within
 from socialgnn.job import Job
 from socialgnn.job_file import read_job
 
@@ -194,14 +194,5 @@ def _connect(address: Address | None) -> AbstractContextManager[Database]:
 @contextmanager
 def _opened(job: Job | FilePath, address: Address | None) -> Iterator[tuple[Database, Job]]:
     settings = job if isinstance(job, Job) else read_job(job)
-    with _connect(address) as database, about(job):
+    with _connect(address) as database, within(job.name if isinstance(job, Job) else job):
         yield database, settings
-
-
-@contextmanager
-def about(job: Job | FilePath) -> Iterator[None]:
-    """Start each complaint about the job or its data with the job's file or name."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{job.name if isinstance(job, Job) else job}: {error}") from error

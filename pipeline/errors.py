@@ -1,6 +1,7 @@
 """The errors that users see. Each message is one line, with the cause and the remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -30,6 +31,15 @@ class ServerError(SocialGnnError):
 
 class StoreError(SocialGnnError):
     """A run's files could not be written or read."""
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Start each complaint about the input with the file or job that it is in."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
 
 
 def suggest(given: str, known: Iterable[str]) -> str:

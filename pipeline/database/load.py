@@ -6,7 +6,7 @@ from typing import Any
 
 from socialgnn.database.batches import in_batches
 from socialgnn.database.connection import Database, StatementError
-from socialgnn.database.schema import indexes, key_index
+from socialgnn.database.schema import indexed_properties, indexes, key_index
 from socialgnn.errors import InputError
 from socialgnn.files.column_types import ColumnType
 from socialgnn.files.network import Columns, EdgeSet, Key, Keyed, Network, NodeSet
@@ -31,14 +31,8 @@ def stored_key_type(database: Database, kind: Keyed) -> ColumnType | None:
 
 def stored_key(database: Database, label: str) -> str | None:
     """The property by which the label's nodes are found already, for edges that come later."""
-    own = [
-        each
-        for each in indexes(database)
-        if each.covers("RANGE", label, each.properties[0] if each.properties else "")
-    ]
-    keys = [each.properties[0] for each in own if each.unique] or [
-        each.properties[0] for each in own
-    ]
+    indexed = indexed_properties(indexes(database), label)
+    keys = [name for name, unique in indexed.items() if unique] or list(indexed)
     if len(keys) > 1 and "id" not in keys:
         raise InputError(f"{label} has the keys {' and '.join(keys)}. Choose one with --key.")
     return keys[0] if len(keys) == 1 else None

@@ -8,7 +8,14 @@ import pandas as pd
 from socialgnn.database.connection import Database
 from socialgnn.database.extract.columns import columns_of, decoded
 from socialgnn.database.records import job_states
-from socialgnn.database.schema import Subject, counts, indexes, names_in, property_names
+from socialgnn.database.schema import (
+    Subject,
+    counts,
+    indexed_properties,
+    indexes,
+    names_in,
+    property_names,
+)
 from socialgnn.errors import InputError
 from socialgnn.queries import cypher, escaped
 
@@ -58,11 +65,7 @@ def profile(database: Database) -> Profile:
         label: LabelProfile(
             database.read(cypher("schema/label_count", label=label))[0]["nodes"],
             _sample(database, Subject(label, True), written),
-            {
-                each.properties[0]: each.unique
-                for each in known
-                if (each.type, each.labels, len(each.properties)) == ("RANGE", [label], 1)
-            },
+            indexed_properties(known, label),
         )
         for label in _usable(set(names["labels"]) - {"GnnJob", "GnnRun"})
     }

@@ -74,6 +74,16 @@ def key_index(database: Database, label: str, key: str) -> Index | None:
     return next((each for each in indexes(database) if each.covers("RANGE", label, key)), None)
 
 
+def indexed_properties(known: list[Index], label: str) -> dict[str, bool]:
+    """The properties that could be the label's key, and whether the index of each is unique."""
+    return {
+        name: each.unique
+        for each in known
+        for name in each.properties
+        if each.covers("RANGE", label, name)
+    }
+
+
 def names_in(database: Database) -> dict[str, list[str]]:
     """The `labels` and the `types` that are in use."""
     return database.read(cypher("schema/names"))[0]

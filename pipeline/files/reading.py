@@ -9,11 +9,11 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from socialgnn.errors import InputError, suggest
+from socialgnn.errors import InputError, suggest, within
 from socialgnn.files.column_types import COLUMN_TYPES, ColumnType, are_strays, parse, scalar_type
 from socialgnn.files.layout import Options, label_of, type_of
 from socialgnn.files.network import Columns, EdgeSet, Key, Keyed, Network, NodeSet
-from socialgnn.files.sheet import Role, Sheet, read_sheet, within
+from socialgnn.files.sheet import Role, Sheet, read_sheet
 from socialgnn.progress import progress, say
 from socialgnn.queries import escaped
 

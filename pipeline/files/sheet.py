@@ -1,15 +1,13 @@
 """One file of nodes or of edges, with its key columns found and the others typed."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
-from socialgnn.errors import InputError, suggest
+from socialgnn.errors import InputError, suggest, within
 from socialgnn.files import layout
 from socialgnn.files.column_types import ColumnType, infer_type, parse
 from socialgnn.files.layout import Key, Options
@@ -80,23 +78,17 @@ def read_sheet(path: Path, role: Role | None, options: Options) -> Sheet:
     return Sheet(path, keys, table, None if kinds is None else table.cells[kinds], columns, types)
 
 
-@contextmanager
-def within(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
 def _names_for(cells: pd.DataFrame) -> list[str]:
     """For an edge list without a header. A last column of Unix times is known by its size."""
     names = ["source", "target", *(f"column{at + 1}" for at in range(2, cells.shape[1]))]
-    if len(names) > 2 and cells[2].str.startswith("{").any():
+    if len(names) == 2:
+        return names
+    if cells[2].str.startswith("{").any():
         raise InputError(
             "its rows end in dictionaries. Write it with data=False, or a list of names."
         )
     last = pd.to_numeric(cells.iloc[:, -1], errors="coerce")
-    if len(names) > 2 and last.notna().all() and seconds_per_unit(last.min()):
+    if last.notna().all() and seconds_per_unit(last.min()):
         names[-1] = "time"
     return names
 
