@@ -36,7 +36,7 @@ browser: install
 		|| $(BIN)/playwright install chromium
 
 constraints: | $(UV)
-	$(UV) pip compile --quiet --universal --python-version 3.11 --extra dev \
+	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras \
 		--no-header --no-annotate pyproject.toml --output-file constraints.txt
 
 .tools/bin/uv:

@@ -10,6 +10,19 @@ from socialgnn.evaluation import Estimate
 
 
 @dataclass(frozen=True)
+class Reasons:
+    """Why each suggestion was made. The arrays start with [nodes, k], as the lists' do."""
+
+    mutual: NDArray[np.int32]
+    """How many connections the two share."""
+    via: NDArray[np.int32]
+    """[nodes, k, 3]: those that matter most, numbered like the targets, and then -1s."""
+    signal: NDArray[np.uint8]
+    """The strongest signal's place in `signals`."""
+    signals: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class RankedLists:
     """Row i is node i's list, best first. Both are [nodes, k]; a short one ends in -1s."""
 
@@ -17,6 +30,7 @@ class RankedLists:
     scores: NDArray[np.float64]
     keys: pd.Index
     """The keys of the nodes that `targets` numbers."""
+    reasons: Reasons | None = None
 
 
 @dataclass(frozen=True)

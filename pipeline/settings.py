@@ -187,6 +187,10 @@ class LinkPrediction(Settings):
         default=[], description="Types that rule a pair out, in either direction."
     )
     top_k: int = Field(default=10, ge=1, le=1000, description="Suggestions for each node.")
+    threshold: float = Field(default=0, ge=0, le=1, description="Leave out any lower score.")
+    max_suggested: PositiveInt | None = Field(
+        default=None, description="The most lists that one node may be in."
+    )
 
 
 class NodeClassification(Settings):

@@ -17,6 +17,7 @@ from socialgnn.runs.store import Arrays, ModelFile, Store
 from socialgnn.tasks.task import Fitted, task_of
 
 _WEIGHT, _MEAN, _ROTATION = "weight.", "mean.", "rotation"
+_FOR_PREDICTING = {"top_k", "threshold", "max_suggested", "source_where", "target_where", "exclude"}
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,7 @@ def for_scoring(job: Job, trained: Job) -> Job:
         return {
             "[[nodes]]": [nodes.model_dump(exclude=choosing) for nodes in each.nodes],
             "[[relationships]]": [one.model_dump(exclude=choosing) for one in each.relationships],
-            "[task]": each.task.model_dump(
-                exclude={"top_k", "source_where", "target_where", "exclude"}
-            ),
+            "[task]": each.task.model_dump(exclude=_FOR_PREDICTING),
         }
 
     for table, settings in inputs(job).items():
