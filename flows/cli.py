@@ -81,6 +81,8 @@ def _parser() -> ArgumentParser:
     deploy.add_argument("--pool", required=True, help="the name of an existing work pool")
     history = add("history", commands.history, "list a job's runs", "JOB", "--json")
     history.add_argument("--most", type=_count, default=20, help="how many (default: 20)")
+    explain = add("explain", commands.explain, "show why a node got its results", "JOB", "--json")
+    explain.add_argument("key", metavar="KEY", help="the node's key")
     add_flow("rollback", "publish the previous run's results again")
     export = add("export", commands.export, "write a run's results to files", "JOB", "--replace")
     export.add_argument("folder", metavar="FOLDER", help="where to put them")

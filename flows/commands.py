@@ -103,7 +103,9 @@ def forget(job: str, yes: bool) -> int:
         )
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise InputError("Nothing was removed. Answer y, or pass --yes.")
-    terminal.line(f"{name}: forgotten. {api.forget(job):,} nodes held its results.")
+    terminal.line(
+        f"{name}: forgotten. {api.forget(job):,} nodes or relationships held its results."
+    )
     return 0
 
 
@@ -121,6 +123,15 @@ def check(job: str, as_json: bool) -> int:
         print(checkup.model_dump_json())
     else:
         terminal.show_checkup(checkup)
+    return 0
+
+
+def explain(job: str, key: str, as_json: bool) -> int:
+    explanation = api.explain(job, key)
+    if as_json:
+        print(explanation.model_dump_json())
+    else:
+        terminal.show_explanation(explanation)
     return 0
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from socialgnn.runs.checkup import Checkup
     from socialgnn.runs.history import PastRun
     from socialgnn.runs.record import Outcome
+    from socialgnn.tasks.explanation import Explanation
 
 _out = Console(markup=False, highlight=False, emoji=False)
 
@@ -70,6 +71,18 @@ def show_checkup(checkup: Checkup) -> None:
     table([{"item": name, "value": value} for name, value in checkup.facts.items()])
     for warning in checkup.warnings:
         line(f"Note: {warning}")
+
+
+def show_explanation(explanation: Explanation) -> None:
+    said = ", ".join(f"{name} {cell(value)}" for name, value in explanation.values.items())
+    line(f"{explanation.label} {explanation.key}, by {explanation.predictor}: {said or 'its list'}")
+    for rows in (explanation.suggestions, explanation.neighbours, explanation.features):
+        if rows:
+            table([dict(each) for each in rows])
+    if explanation.unit:
+        line(f"An effect is how far {explanation.unit} falls without that link or feature.")
+    for note in explanation.notes:
+        line(f"Note: {note}")
 
 
 def show_history(runs: Sequence[PastRun]) -> None:

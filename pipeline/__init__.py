@@ -5,9 +5,13 @@ import socialgnn
 outcome = socialgnn.run("friends.toml")
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from socialgnn.address import Address
 from socialgnn.api import (
     check,
+    explain,
     export,
     forget,
     history,
@@ -18,36 +22,60 @@ from socialgnn.api import (
     rollback,
     run,
     score,
+    signals,
 )
 from socialgnn.errors import DatabaseError, InputError, SocialGnnError
 from socialgnn.job import Job
 from socialgnn.job_file import read_job
 from socialgnn.settings import (
+    EdgeClassification,
+    Embedding,
     Gate,
+    GraphClassification,
     LinkPrediction,
     Model,
     NodeClassification,
+    NodeRegression,
     Nodes,
     Relationships,
     Subgraph,
+    Tune,
     Write,
 )
+
+if TYPE_CHECKING:
+    from socialgnn.graph.signals import GraphSignals
+
+
+def __getattr__(name: str) -> object:
+    """GraphSignals is imported when it is asked for, as it brings torch."""
+    if name != "GraphSignals":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module("socialgnn.graph.signals").GraphSignals
+
 
 __all__ = [
     "Address",
     "DatabaseError",
+    "EdgeClassification",
+    "Embedding",
     "Gate",
+    "GraphClassification",
+    "GraphSignals",
     "InputError",
     "Job",
     "LinkPrediction",
     "Model",
     "NodeClassification",
+    "NodeRegression",
     "Nodes",
     "Relationships",
     "SocialGnnError",
     "Subgraph",
+    "Tune",
     "Write",
     "check",
+    "explain",
     "export",
     "forget",
     "history",
@@ -59,4 +87,5 @@ __all__ = [
     "rollback",
     "run",
     "score",
+    "signals",
 ]

@@ -24,10 +24,12 @@ if TYPE_CHECKING:
     from socialgnn.database.load import Loaded
     from socialgnn.files.export import Format
     from socialgnn.files.sheet import Role
+    from socialgnn.graph.signals import GraphSignals
     from socialgnn.predictions import Predictions
     from socialgnn.runs.checkup import Checkup
     from socialgnn.runs.history import PastRun
     from socialgnn.runs.record import Outcome
+    from socialgnn.tasks.explanation import Explanation
 
 FilePath = str | PathLike[str]
 
@@ -150,6 +152,24 @@ def check(job: Job | FilePath, *, address: Address | None = None) -> Checkup:
         from socialgnn.runs import workflow
 
         return workflow.check(database, settings)
+
+
+def signals(
+    job: Job | FilePath, *, label: str | None = None, address: Address | None = None
+) -> GraphSignals:
+    """The matrices, spectrum and filters of the links within a label: unless given, the task's."""
+    with _opened(job, address) as (database, settings):
+        from socialgnn.runs import inspecting
+
+        return inspecting.signals(database, settings, label or settings.label)
+
+
+def explain(job: Job | FilePath, key: int | str, *, address: Address | None = None) -> Explanation:
+    """What lies behind the live results of the node with this key."""
+    with _opened(job, address) as (database, settings):
+        from socialgnn.runs import inspecting
+
+        return inspecting.explain(database, settings, key)
 
 
 def export(

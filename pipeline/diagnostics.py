@@ -69,6 +69,13 @@ def reliability(probabilities: ArrayLike, came_true: ArrayLike) -> list[Reliabil
     ]
 
 
+def calibration_error(probabilities: ArrayLike, came_true: ArrayLike) -> float:
+    """The mean gap between what was stated and what happened, over 15 bins of equal width."""
+    predicted = np.asarray(probabilities, float)
+    gaps = np.bincount((predicted * 15).astype(int).clip(0, 14), predicted - np.asarray(came_true))
+    return float(np.abs(gaps).sum() / max(len(predicted), 1))
+
+
 def by_degree(degrees: ArrayLike, outcomes: Mapping[str, ArrayLike]) -> list[DegreeBand]:
     """Mean outcomes for 0 links, 1, 2 to 3, 4 to 7 and so on."""
     bands = np.frexp(np.asarray(degrees))[1].clip(max=8)

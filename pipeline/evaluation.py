@@ -55,6 +55,8 @@ class Evaluation(BaseModel):
     validation: Validation | None
     parts: dict[str, int]
     notes: list[str]
+    tuned: dict[str, int | float] = {}
+    """The settings that a search chose."""
 
     @property
     def rivals(self) -> list[str]:
@@ -82,7 +84,7 @@ def evaluate(
         best = max(baselines, key=lambda name: validation[name].mean())
         if estimate(validation[best] - validation[kind]).clearly_positive:
             predictor = kind if named else best
-            outcome = f"{kind} stays, as the job names it" if named else "so it is the predictor"
+            outcome = f"{kind} stays, as the job asks for it" if named else "so it is the predictor"
             notes = [*notes, f"The baseline {best} clearly beat {kind} on validation; {outcome}."]
         summary = Validation(
             scores={name: outcomes.mean() for name, outcomes in validation.items()},

@@ -1,5 +1,6 @@
 """A job: the job file, the Python API's argument and the Prefect form in one."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Self
 from zoneinfo import available_timezones
@@ -9,19 +10,29 @@ from pydantic import Field, field_validator, model_validator
 
 from socialgnn.errors import suggest
 from socialgnn.settings import (
+    AnyTask,
+    Classification,
+    EdgeClassification,
+    Embedding,
     Gate,
+    Grouping,
     LinkPrediction,
     Model,
-    NodeClassification,
     Nodes,
     Relationships,
     Settings,
     Subgraph,
+    Supervised,
     Triple,
+    Tune,
     Write,
 )
+from socialgnn.suitability import require_suitable
 
 MAX_LABELS, MAX_TYPES = 32, 128
+
+GROUP_KEY = "key"
+"""The key of the group nodes that a job makes."""
 
 _Scalar = bool | int | float | str
 
@@ -32,12 +43,13 @@ class Job(Settings):
     name: str = Field(max_length=64, description="Names everything that the job writes.")
     nodes: list[Nodes] = Field(min_length=1, max_length=MAX_LABELS)
     relationships: list[Relationships] = Field(min_length=1, max_length=MAX_TYPES)
-    task: LinkPrediction | NodeClassification = Field(discriminator="kind")
+    task: AnyTask = Field(discriminator="kind")
     subgraph: Subgraph = Subgraph()
     parameters: dict[str, _Scalar | list[_Scalar]] = Field(
         default={}, description="Values for each $name in the job's Cypher."
     )
     model: Model = Model()
+    tune: Tune = Tune()
     write: Write = Write()
     gate: Gate = Gate()
     schedule: str | None = Field(default=None, description="When to train, as cron.")
@@ -46,9 +58,13 @@ class Job(Settings):
 
     @property
     def label(self) -> str:
-        """The label of the nodes that get classes or suggestions."""
+        """The label of the nodes that get results, or that the relationships which do start at."""
         if isinstance(self.task, LinkPrediction):
             return self.predicted[0]
+        if self.classified:
+            return self.classified[0][0]
+        if self.membership:
+            return self.task.label or self.membership[2]
         return self.task.label or self.nodes[0].label
 
     @property
@@ -75,31 +91,55 @@ class Job(Settings):
         """For links: who gets suggestions, of what type, and who is suggested."""
         task = self.task
         assert isinstance(task, LinkPrediction)
+        return self._one(task.label, task.type, task.target_label, either_way=bool(task.label))
+
+    @property
+    def classified(self) -> list[Triple]:
+        """The kinds of relationship that get classes. Models see them all as the first."""
+        task = self.task
+        if not isinstance(task, EdgeClassification):
+            return []
+        types: list[str | None] = (
+            [task.type, *task.types] if task.type or not task.types else [*task.types]
+        )
+        return [self._one(task.label, each, task.target_label) for each in dict.fromkeys(types)]
+
+    @property
+    def membership(self) -> Triple | None:
+        """The relationships between group nodes and their members, as they are stored."""
+        if isinstance(self.task, Grouping) and self.task.members:
+            return self._one(None, self.task.members, None)
+        return None
+
+    def _one(self, *parts: str | None, either_way: bool = False) -> Triple:
+        """The only kind of relationship that has those of the parts that are given."""
         found = {
             triple
             for stored, _ in self._stored_triples()
-            for triple in ([stored, stored[::-1]] if task.label else [stored])
-            if all(
-                wanted in (None, part)
-                for wanted, part in zip(
-                    (task.label, task.type, task.target_label), triple, strict=True
-                )
-            )
+            for triple in ([stored, stored[::-1]] if either_way else [stored])
+            if all(wanted in (None, part) for wanted, part in zip(parts, triple, strict=True))
         }
         if len(found) == 1:
             return found.pop()
         known = ", ".join(arrow(each) for each in sorted(found or dict(self._stored_triples())))
+        means = "members" if isinstance(self.task, Grouping) else "type, label and target_label"
         raise ValueError(
             f"[task] fits {len(found) or 'none'} of the relationships that the job reads. With "
-            f"type, label and target_label, choose one of: {known}."
+            f"{means}, choose one of: {known}."
         )
+
+    @property
+    def keys(self) -> dict[str, str]:
+        """The key of each label that gets results, the job's own group nodes included."""
+        own = {label: GROUP_KEY} if (label := self.output("group")) else {}
+        return {label: each.key for label, each in self.labels.items()} | own
 
     @property
     def indexes(self) -> dict[str, str]:
         """The name of each label's vector index."""
         name = self.output("vector_index")
-        several = len(self.nodes) > 1
-        return {each: f"{name}_{each}" if several else name for each in self.labels} if name else {}
+        only = self.label if len(self.nodes) == 1 else None
+        return {x: name if x == only else f"{name}_{x}" for x in self.keys} if name else {}
 
     @property
     def question(self) -> tuple[object, ...]:
@@ -112,9 +152,17 @@ class Job(Settings):
 
     def _roles(self, nodes: Nodes) -> list[str | None]:
         names: list[str | None] = [*nodes.encodings]
-        if isinstance(self.task, NodeClassification) and nodes.label == self.label:
-            names += [self.task.target, self.task.split]
+        if nodes.label == self.label and not self.classified:
+            names += self.task_properties
         return names
+
+    @property
+    def task_properties(self) -> list[str]:
+        """What the task reads of the nodes or the relationships that it is about."""
+        task = self.task
+        names = [task.target, task.split] if isinstance(task, Supervised) else []
+        names += [task.group] if isinstance(task, Grouping) else []
+        return [*filter(None, names)]
 
     def _stored_triples(self) -> list[tuple[Triple, Relationships]]:
         only = self.nodes[0].label
@@ -125,10 +173,15 @@ class Job(Settings):
 
     def output(self, setting: str) -> str | None:
         """The name under which the `[write]` entry `setting` is written, or None if it is not."""
-        links = isinstance(self.task, LinkPrediction)
+        task = self.task
+        links = isinstance(task, LinkPrediction)
+        own_groups = (isinstance(task, Grouping) and task.group) or (
+            isinstance(task, Embedding) and task.pooled
+        )
         defaults = {
-            "prediction": None if links else f"{self.name}_prediction",
-            "confidence": None if links else f"{self.name}_confidence",
+            "prediction": f"{self.name}_prediction" if isinstance(task, Supervised) else None,
+            "confidence": f"{self.name}_confidence" if isinstance(task, Classification) else None,
+            "group": f"GnnGroup_{self.name}" if own_groups else None,
             "relationship": f"PREDICTED_{self.name.upper()}" if links else None,
             "embedding": f"{self.name}_embedding",
             "vector_index": f"{self.name}_embedding" if self.write.embedding else None,
@@ -186,7 +239,7 @@ class Job(Settings):
                     raise ValueError(
                         f"with several labels, {each.type} needs a source and a target."
                     )
-            if isinstance(self.task, NodeClassification) and not self.task.label:
+            if self.task_properties and not (self.task.label or self.classified or self.membership):
                 raise ValueError(
                     f"with several labels, [task] needs a label. {suggest('', labels)}"
                 )
@@ -203,21 +256,34 @@ class Job(Settings):
 
     @model_validator(mode="after")
     def _roles_are_apart(self) -> Self:
-        for nodes in self.labels.values():
-            if name := _repeated([nodes.key, *self._roles(nodes)]):
+        roles = [[nodes.key, *self._roles(nodes)] for nodes in self.labels.values()]
+        roles += [[*self.triples[x].properties, *self.task_properties] for x in self.classified]
+        for names in roles:
+            if name := _repeated(names):
                 raise ValueError(
                     f'"{name}" has two roles among the key, the features, the target and the '
                     "split. Give it one: the model must not read what it predicts."
                 )
         written = [self.output(each) for each in ("prediction", "confidence", "embedding", "run")]
         read = {name for each in self.nodes for name in (each.key, *self.properties(each))}
+        read |= {name for each in self.classified for name in self.triples[each].properties}
+        read |= {*self.task_properties, *self.keys.values()}
         types = {each.type for each in self.relationships}
         types |= {*self.task.exclude} if isinstance(self.task, LinkPrediction) else set()
-        if name := _repeated([*written, *read]) or _repeated([self.output("relationship"), *types]):
+        if name := (
+            _repeated([*written, *read])
+            or _repeated([self.output("relationship"), *types])
+            or _repeated([self.output("group"), *self.labels])
+        ):
             raise ValueError(
                 f'the job would write "{name}", which it also reads or writes as something else. '
                 "Choose another name under [write]."
             )
+        return self
+
+    @model_validator(mode="after")
+    def _parts_suit_each_other(self) -> Self:
+        require_suitable(self)
         return self
 
 
@@ -225,5 +291,5 @@ def arrow(triple: Triple) -> str:
     return "({})-[{}]->({})".format(*triple)
 
 
-def _repeated(names: list[str | None] | list[str]) -> str:
+def _repeated(names: Sequence[str | None]) -> str:
     return next((name for name in names if name and names.count(name) > 1), "")

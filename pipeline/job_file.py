@@ -11,31 +11,28 @@ from pydantic_core import ErrorDetails
 from socialgnn.errors import InputError, suggest
 from socialgnn.job import Job
 from socialgnn.settings import (
+    TASKS,
     Gate,
-    LinkPrediction,
     Model,
-    NodeClassification,
     Nodes,
     Relationships,
     Settings,
     Subgraph,
+    Tune,
     Write,
 )
 
 MAX_BYTES = 1_000_000
 
-_TASKS: dict[str, type[Settings]] = {
-    "link_prediction": LinkPrediction,
-    "node_classification": NodeClassification,
-}
 _TABLES: dict[str, type[Settings]] = {
     "nodes": Nodes,
     "relationships": Relationships,
     "subgraph": Subgraph,
     "model": Model,
+    "tune": Tune,
     "write": Write,
     "gate": Gate,
-    **_TASKS,
+    **TASKS,
 }
 
 
@@ -80,10 +77,10 @@ def _explain(error: ErrorDetails) -> str:
         case "missing":
             return f"{setting} is missing. Add it."
         case "union_tag_not_found":
-            return f"task.kind is missing. {suggest('', _TASKS)}"
+            return f"task.kind is missing. {suggest('', TASKS)}"
         case "union_tag_invalid":
             kind = str(error["ctx"]["tag"])
-            return f'task.kind "{kind}" is unknown. {suggest(kind, _TASKS)}'
+            return f'task.kind "{kind}" is unknown. {suggest(kind, TASKS)}'
         case "value_error":
             return f"{setting}: {error['ctx']['error']}" if setting else str(error["ctx"]["error"])
         case "list_type" if setting in ("nodes", "relationships"):
@@ -104,7 +101,9 @@ def _where_it_belongs(key: str, table: str) -> str:
     if table and key in Job.model_fields:
         return "Move it to the top of the file, above the first table."
     owners = [name for name, settings in _TABLES.items() if key in settings.model_fields]
+    if owners and set(owners) <= TASKS.keys():
+        kinds = " or ".join(f'"{each}"' for each in owners)
+        return f"It belongs in a [task] of kind {kinds}."
     if len(owners) == 1:
-        place = f'a [task] of kind "{owners[0]}"' if owners[0] in _TASKS else f"[{owners[0]}]"
-        return f"It belongs in {place}."
+        return f"It belongs in [{owners[0]}]."
     return suggest(key, _TABLES.get(table, Job).model_fields)

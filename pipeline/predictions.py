@@ -1,12 +1,17 @@
 """What every task emits, and the publisher writes: values for nodes, and ranked lists."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from socialgnn.evaluation import Estimate
+
+RELATIONSHIPS = "\\relationships"
+"""The name of their part. It has a backslash, which no label can hold."""
 
 
 @dataclass(frozen=True)
@@ -32,22 +37,46 @@ class RankedLists:
     """The keys of the nodes that `targets` numbers."""
     reasons: Reasons | None = None
 
+    def columns(
+        self, rows: NDArray[np.intp], places: NDArray[np.intp], why: bool = True
+    ) -> dict[str, list[Any]]:
+        """Those suggestions' `target` keys and `score`, and any `mutual`, `via` and `reason`."""
+        keys = pa.array(self.keys)
+        columns = {
+            "target": keys.take(self.targets[rows, places]).to_pylist(),
+            "score": self.scores[rows, places].tolist(),
+        }
+        if why and (reasons := self.reasons):
+            via = reasons.via[rows, places]
+            starts = np.r_[0, (via >= 0).sum(axis=1).cumsum()]
+            named = pa.chunked_array(keys.take(via[via >= 0])).combine_chunks()
+            columns |= {
+                "mutual": reasons.mutual[rows, places].tolist(),
+                "via": pa.ListArray.from_arrays(starts, named).to_pylist(),
+                "reason": np.array(reasons.signals, object)[reasons.signal[rows, places]].tolist(),
+            }
+        return columns
+
 
 @dataclass(frozen=True)
 class Predictions:
-    """Results for the nodes of one label, in ascending order of key."""
+    """Results for the nodes of one label, in ascending order of key, or for relationships."""
 
     values: pd.DataFrame
-    """Indexed by key. For classes, the columns are `prediction` and `confidence`."""
+    """Indexed by key. The columns are any `prediction` and, for classes, its `confidence`."""
     embeddings: NDArray[np.float32]
     """[nodes, embedding size], each of unit length."""
     lists: RankedLists | None
     known: NDArray[np.uint64]
     """Hashes of the pairs or labels that were known, so that later ones can be told from them."""
     others: dict[str, "Predictions"] = field(default_factory=dict)
-    """The job's other labels, which get only embeddings."""
+    """The job's other labels, which get only embeddings unless they are groups."""
     agreement: Estimate | None = None
     """The share of the known labels that the predictions, made without them, match."""
+    relationships: "Predictions | None" = None
+    """Those for classified relationships, whose keys are hashes and whose embeddings are empty."""
+    ends: pd.DataFrame | None = None
+    """For relationships: each one's `type`, its `source` and `target` keys, and its own `key`."""
 
     @classmethod
     def of_embeddings(cls, keys: pd.Index, embeddings: NDArray[np.float32]) -> "Predictions":
@@ -57,6 +86,11 @@ class Predictions:
         """All of them, given the label of these."""
         return {label: self} | self.others
 
+    def parts(self, label: str) -> dict[str, "Predictions"]:
+        """`by_label`, and any for relationships."""
+        more = {RELATIONSHIPS: self.relationships} if self.relationships else {}
+        return self.by_label(label) | more
+
     def rotated(self, rotation: NDArray[np.float32]) -> "Predictions":
         others = {label: each.rotated(rotation) for label, each in self.others.items()}
         return replace(self, embeddings=self.embeddings @ rotation, others=others)
@@ -65,9 +99,21 @@ class Predictions:
     def keys(self) -> pd.Index:
         return self.values.index
 
+    @property
+    def judged(self) -> "Predictions":
+        """Those that hold the task's predictions, or else these."""
+        parts = filter(None, [self.relationships, *self.others.values()])
+        return next((each for each in parts if "prediction" in each.values), self)
+
+    @property
+    def classes(self) -> pd.Series:
+        """The predicted classes by key, a row for each. Empty if there are none."""
+        if "confidence" not in self.values:
+            return pd.Series()
+        return self.values["prediction"].explode().dropna()
+
     def class_shares(self) -> pd.Series:
-        """The share of the nodes that each predicted class has. Empty if there are no classes."""
-        return self.values.get("prediction", pd.Series()).value_counts(normalize=True)
+        return self.judged.classes.value_counts(normalize=True)
 
     def same_as(self, other: "Predictions") -> NDArray[np.bool_]:
         """Which nodes have exactly the same results in `other`, which is of the same model."""
@@ -78,27 +124,35 @@ class Predictions:
             axis=1
         )
         for name, values in self.values.items():
-            same &= values.to_numpy() == other.values[name].to_numpy()[there]
+            then = plain_values(other.values[name].iloc[there])
+            same &= [a == b for a, b in zip(plain_values(values), then, strict=True)]
         if self.lists and other.lists:
             if self.lists.targets.shape[1] != other.lists.targets.shape[1]:
                 return np.zeros_like(same)
             # -1 stays the end of a list, and a node that `other` lacks matches nothing.
             moved = other.lists.keys.get_indexer(self.lists.keys)
-            targets = np.append(np.where(moved >= 0, moved, -2), -1)[self.lists.targets]
-            same &= (targets == other.lists.targets[there]).all(axis=1)
+            moved = np.append(np.where(moved >= 0, moved, -2), -1)
+            same &= (moved[self.lists.targets] == other.lists.targets[there]).all(axis=1)
             same &= (self.lists.scores == other.lists.scores[there]).all(axis=1)
+            if (why := self.lists.reasons) and (then_why := other.lists.reasons):
+                same &= (moved[why.via] == then_why.via[there]).all(axis=(1, 2))
+                same &= (why.mutual == then_why.mutual[there]).all(axis=1)
+                same &= (why.signal == then_why.signal[there]).all(axis=1)
         return same
 
     def links(self) -> pd.DataFrame:
-        """The lists as a table of `source` and `target` keys, `rank` and `score`."""
+        """The lists as a table of `source` and `target` keys, `rank`, `score` and the reasons."""
         if self.lists is None:
             return pd.DataFrame(columns=["source", "target", "rank", "score"])
         rows, places = np.nonzero(self.lists.targets >= 0)
+        columns = self.lists.columns(rows, places)
         return pd.DataFrame(
-            {
-                "source": self.keys[rows],
-                "target": self.lists.keys[self.lists.targets[rows, places]],
-                "rank": places + 1,
-                "score": self.lists.scores[rows, places],
-            }
+            {"source": self.keys[rows], "target": columns.pop("target"), "rank": places + 1}
+            | columns
         )
+
+
+def plain_values(values: pd.Series) -> list[Any]:
+    """As Python's own types, with None for a gap."""
+    plain: list[Any] = pa.array(values, from_pandas=True).to_pylist()
+    return plain

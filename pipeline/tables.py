@@ -11,7 +11,7 @@ import pyarrow as pa
 from socialgnn.errors import InputError
 from socialgnn.settings import Triple
 
-FEATURE = "feature:"
+FEATURE, TASK = "feature:", "task:"
 SAME = "\\same node"
 """With a backslash, which no job's type can hold."""
 POINT = pa.list_(pa.float64(), 3)
@@ -38,16 +38,26 @@ class Tables:
     rules: dict[Rule, pd.DataFrame] = field(default_factory=dict)
     """For links, as row numbers: the only `source`s and `target`s, and the pairs that are out."""
     notes: tuple[str, ...] = ()
+    classified: pd.DataFrame | None = None
+    """The stored relationships that get classes. Beside a relationship table's columns, it has
+    each one's `type` and `key`, and the task's properties with TASK before their names."""
 
     def fingerprint(self) -> str:
         """A digest that changes when any key or value does."""
         digest = hashlib.sha256()
-        for table in [*self.nodes.values(), *self.relationships.values(), *self.rules.values()]:
+        tables = [*self.nodes.values(), *self.relationships.values(), *self.rules.values()]
+        for table in tables + ([] if self.classified is None else [self.classified]):
             # The schema's metadata names pandas' version, which is not part of the data.
             arrow = pa.Table.from_pandas(table).replace_schema_metadata().combine_chunks()
             for batch in arrow.to_batches():
                 digest.update(batch.serialize())
         return digest.hexdigest()
+
+
+def require_one_kind(name: str, counts: Counter[str]) -> None:
+    if len(counts) > 1:
+        mixture = " and ".join(f"{kind} ({count:,})" for kind, count in sorted(counts.items()))
+        raise InputError(f"{name} mixes {mixture}. Store it as one type.")
 
 
 def column(name: str, values: list[object]) -> pd.arrays.ArrowExtensionArray:
@@ -57,9 +67,7 @@ def column(name: str, values: list[object]) -> pd.arrays.ArrowExtensionArray:
     counts: Counter[str] = Counter()
     for kind, count in kinds.items():
         counts[_KINDS.get(kind, f"{kind.__name__} values")] += count
-    if len(counts) > 1:
-        mixture = " and ".join(f"{kind} ({count:,})" for kind, count in counts.most_common())
-        raise InputError(f"{name} mixes {mixture}. Store it as one type.")
+    require_one_kind(name, counts)
     if not kinds.keys() <= _KINDS.keys():
         raise InputError(
             f"{name} holds {next(iter(counts))}, which no encoding reads. Leave it out."

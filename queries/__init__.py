@@ -10,6 +10,7 @@ each key would take hours.
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from string import Template
@@ -34,6 +35,11 @@ def escaped(name: str) -> Cypher:
             "character. Choose another."
         )
     return Cypher("`" + name.replace("`", "``") + "`")
+
+
+def any_of(names: Iterable[str]) -> Cypher:
+    """An expression for any of these labels or types."""
+    return Cypher("|".join(map(escaped, sorted(names))))
 
 
 def literal(value: int | str) -> Cypher:

@@ -2,18 +2,34 @@
 
 import random
 from dataclasses import dataclass
+from typing import get_args
 
 import pandas as pd
 
 from socialgnn import Job
+from socialgnn.database.extract.identity import identified
 from socialgnn.database.load import load
 from socialgnn.files.network import EdgeSet, Keyed, Network, NodeSet
 from socialgnn.graph.build import build
-from socialgnn.tables import FEATURE, Tables, column
+from socialgnn.settings import Aggregator, ModelKind
+from socialgnn.tables import FEATURE, TASK, Tables, column
 
 TRIPLE = ("User", "KNOWS", "User")
 LINKS = {"kind": "link_prediction", "top_k": 5}
 CLASSES = {"kind": "node_classification", "target": "group"}
+MODELS = {kind: {"kind": kind} for kind in get_args(ModelKind)} | {
+    "paper": {"kind": "gcn", "paper": True},
+    **{x: {"kind": "graphsage", "aggregator": x} for x in get_args(Aggregator) if x != "mean"},
+}
+TASKS = {
+    "links": LINKS,
+    "classes": CLASSES,
+    "lists": {"kind": "node_classification", "target": "tags"},
+    "numbers": {"kind": "node_regression", "target": "views"},
+    "edges": {"kind": "edge_classification", "target": "close"},
+    "graphs": {"kind": "graph_classification", "group": "circle", "target": "group"},
+    "embedding": {"kind": "embedding"},
+}
 
 
 @dataclass
@@ -52,6 +68,30 @@ def planted(nodes=200, seed=0, circle=10):
     )
 
 
+def rich(nodes=300):
+    """Planted circles, with a target for each task that both the links and `hint` tell."""
+    net, chance = planted(nodes), random.Random(1)
+    colours = [node // 10 % 2 for node in net.keys]
+    known = [each is not None for each in net.node_columns["group"]]
+    net.node_columns |= {
+        "hint": [chance.gauss(each, 0.15) for each in colours],
+        "circle": [node // 10 for node in net.keys],
+        "tags": [
+            [["a", "b"], ["c"]][x] if y else None for x, y in zip(colours, known, strict=True)
+        ],
+        "views": [
+            round(100**x * chance.uniform(10, 20)) if y else None
+            for x, y in zip(colours, known, strict=True)
+        ],
+    }
+    ends = zip(net.sources, net.targets, strict=True)
+    net.edge_columns["close"] = [
+        None if at % 5 == 4 else bool(colours[a] and colours[b]) for at, (a, b) in enumerate(ends)
+    ]
+    net.edge_columns["key"] = [*range(len(net.sources))]
+    return net
+
+
 def job(task=LINKS, name="friends", nodes=(), relationships=(), **more):
     return Job(
         name=name,
@@ -81,4 +121,11 @@ def graph_of(settings, net, encodings=None):
             links[FEATURE + name] = column(name, values)
         elif name in settings.relationships[0].properties:
             links[name] = pd.Series(values, dtype=float)
-    return build(settings, Tables({"User": nodes}, {TRIPLE: links}), encodings)
+    classified = None
+    if settings.classified:
+        table = links.assign(key=column("key", net.edge_columns.get("key", [])))
+        for name in settings.task_properties:
+            table[TASK + name] = column(name, net.edge_columns[name])
+        classified = identified(table, settings.relationships[0], nodes.index, nodes.index)
+    tables = Tables({"User": nodes}, {TRIPLE: links}, classified=classified)
+    return build(settings, tables, encodings)

@@ -29,6 +29,10 @@ class Claims(BaseModel):
     """With the stamps among them."""
     types: frozenset[str] = frozenset()
     indexes: frozenset[str] = frozenset()
+    marked: frozenset[str] = frozenset()
+    """The types of others' relationships that get its properties, and are stamped like nodes."""
+    groups: frozenset[str] = frozenset()
+    """The labels of the nodes that it makes."""
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -36,11 +40,12 @@ class Claims(BaseModel):
             return frozenset(filter(None, map(job.output, settings)))
 
         return cls(
-            labels=frozenset(job.labels),
+            labels=frozenset(job.keys),
             stamps=named("run"),
             properties=named("run", "prediction", "confidence", "embedding"),
             types=named("relationship"),
-            indexes=frozenset(job.indexes.values()),
+            marked=frozenset(kind for _, kind, _ in job.classified),
+            groups=named("group"),
         )
 
     def __or__(self, other: Self) -> Self:

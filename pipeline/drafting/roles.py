@@ -11,7 +11,7 @@ from socialgnn.graph.encodings import floats, shape_of, suggested
 from socialgnn.graph.encodings.lists import MAX_VECTOR_WIDTH, lengths_of
 from socialgnn.graph.features import array_of
 from socialgnn.settings import EncodingKind
-from socialgnn.tasks.classes.labels import PARTS
+from socialgnn.tasks.supervised.labels import PARTS
 from socialgnn.window import seconds_per_unit
 
 _TIME = re.compile(r"time|since|creat|join|date|(^|_)(at|ts)$", re.I)

@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, get_args
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
@@ -17,7 +18,7 @@ Format = Literal["parquet", "csv"]
 def export(
     by_label: Mapping[str, Predictions], run: str, folder: Path, kind: Format, replace: bool
 ) -> list[Path]:
-    """Write `nodes`, and `links` if there are any. Each file appears whole or not at all."""
+    """Write `nodes`, and any `links` or `relationships`. Each file appears whole or not at all."""
     if kind not in get_args(Format):
         raise InputError(f'"{kind}" is no format. Choose parquet or csv.')
     nodes = [_nodes(label, each, kind) for label, each in by_label.items() if len(each.keys)]
@@ -26,6 +27,8 @@ def export(
     tables = {"nodes": pd.concat(nodes)}
     if (first := next(iter(by_label.values()))).lists:
         tables["links"] = first.links()
+    if (classified := first.relationships) and classified.ends is not None:
+        tables["relationships"] = classified.ends.join(classified.values)
     paths = {name: folder / f"{name}.{kind}" for name in tables}
     if not replace and (taken := [each for each in paths.values() if each.exists()]):
         raise InputError(f"{taken[0]} exists. Choose another folder, or pass --replace.")
@@ -52,11 +55,18 @@ def _nodes(label: str, predictions: Predictions, kind: Format) -> pd.DataFrame:
     return table.join(pd.DataFrame(predictions.embeddings).add_prefix("embedding_"))
 
 
+def _joined(value: object) -> object:
+    """A list as `load` reads one."""
+    return ";".join(map(str, value)) if isinstance(value, list | np.ndarray) else value
+
+
 def _write(table: pd.DataFrame, path: Path, kind: Format) -> Path:
     if kind == "parquet":
         table.to_parquet(path, index=False)
     else:
-        for name in [str(each) for each in table if is_string_dtype(table[each].dtype)]:
+        for name in [str(each) for each in table if table[each].dtype == object]:
+            table[name] = table[name].map(_joined)
+        for name in [str(each) for each in table if is_string_dtype(table[each].dropna())]:
             # A spreadsheet would run text that starts like a formula.
             table[name] = table[name].str.replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True)
         table.to_csv(path, index=False, encoding="utf-8-sig")

@@ -3,7 +3,10 @@
 import os
 import sys
 import warnings
+from contextlib import AbstractContextManager, nullcontext
 from types import ModuleType
+
+import torch
 
 os.environ["DGLBACKEND"] = "pytorch"
 # GraphBolt ships one binary for each torch up to 2.2.1, and stops `import dgl` on any later one.
@@ -14,4 +17,9 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     import dgl
 
-__all__ = ["dgl"]
+__all__ = ["dgl", "on_the_cpu"]
+
+
+def on_the_cpu() -> AbstractContextManager[object]:
+    """For calls to DGL, which has no GPU build on PyPI, while torch's default device is a GPU."""
+    return nullcontext() if torch.get_default_device().type == "cpu" else torch.device("cpu")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, zip_longest
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from socialgnn.errors import InputError
-from socialgnn.graph.backend import dgl
+from socialgnn.graph.backend import dgl, on_the_cpu
 from socialgnn.graph.encodings import Encoding
 from socialgnn.graph.features import Features, encode_features, fit_features
 from socialgnn.graph.hashing import Hashes, key_hashes
@@ -21,6 +21,8 @@ from socialgnn.job import Job, arrow
 from socialgnn.settings import LinkPrediction, Relationships, Triple
 from socialgnn.tables import SAME, Rule, Tables
 
+Node = tuple[str, int]
+"""A label and a row."""
 Encodings = dict[str, dict[str, Encoding]]
 """Fitted encodings, by label or by a triple's `arrow`, and then by feature."""
 
@@ -34,9 +36,22 @@ class Relation:
     source: int
     target: int
     arcs: Sparse
+    pairs: Tensor | None = None
+    """Each arc's pair, where the arcs are not just those of `links`."""
+
+    @property
+    def within(self) -> bool:
+        return self.source == self.target
+
+    @property
+    def features(self) -> Tensor:
+        """[arcs, columns]."""
+        return self.of_arcs(torch.as_tensor(self.links.features))
 
     def of_arcs(self, of_pairs: Tensor) -> Tensor:
         """Each arc's row of `of_pairs`."""
+        if self.pairs is not None:
+            return of_pairs[self.pairs]
         return of_pairs if self.links.directed else torch.cat([of_pairs, of_pairs])
 
     def scaled(self, by_pair: Tensor) -> Self:
@@ -55,17 +70,20 @@ class Graph:
     features: dict[str, Features]
     links: dict[Triple, Links]
     rules: dict[Rule, pd.DataFrame]
+    classified: pd.DataFrame | None = None
+    """The relationships that get classes, as `Tables` has them."""
 
     @cached_property
     def dgl(self) -> dgl.DGLGraph:
         """The DGL graph. An undirected pair is two arcs, and each arc has a `weight`."""
-        graph = dgl.heterograph(
-            {
-                triple: tuple(torch.from_numpy(ends.astype(np.int32)) for ends in links.arcs())
-                for triple, links in self.links.items()
-            },
-            {label: len(table) for label, table in self.nodes.items()},
-        )
+        with on_the_cpu():
+            graph = dgl.heterograph(
+                {
+                    triple: tuple(torch.from_numpy(ends.astype(np.int32)) for ends in links.arcs())
+                    for triple, links in self.links.items()
+                },
+                {label: len(table) for label, table in self.nodes.items()},
+            )
         for triple, links in self.links.items():
             weights = np.resize(links.strength.astype(np.float32), graph.num_edges(triple))
             graph.edges[triple].data["weight"] = torch.from_numpy(weights)
@@ -86,7 +104,8 @@ class Graph:
         """Along each kind of arc, and against it too where links are directed."""
         relations, place = [], list(self.nodes).index
         for triple, links in self.links.items():
-            along = Sparse.of(self.dgl[triple], self.dgl.edges[triple].data["weight"])
+            weights = self.dgl.edges[triple].data["weight"].to(torch.get_default_device())
+            along = Sparse.of(self.dgl[triple], weights)
             source, target = place(triple[0]), place(triple[2])
             relations.append(Relation(triple, links, source, target, along))
             if links.directed:
@@ -100,6 +119,18 @@ class Graph:
             if (kind, target) == (SAME, label):
                 first[links.target] = False
         return first
+
+    def neighbours(self, centre: Node) -> list[Node]:
+        """One of each kind of link, then another, and so on."""
+        kinds = []
+        for (source, _, target), links in self.links.items():
+            for near, far, own, others in (
+                (source, target, links.source, links.target),
+                (target, source, links.target, links.source),
+            ):
+                if near == centre[0]:
+                    kinds.append([(far, row) for row in others[own == centre[1]].tolist()])
+        return list(dict.fromkeys(each for turn in zip_longest(*kinds) for each in turn if each))
 
     def degrees(self, label: str) -> Rows:
         """How many pairs, of any type and direction, each node is in."""
@@ -118,16 +149,22 @@ def build(job: Job, tables: Tables, encodings: Encodings | None = None) -> Graph
         table = tables.nodes[label]
         fitted = encodings[label] if encodings else fit_features(table, label, nodes.encodings)
         features[label] = encode_features(table, label, fitted)
+    stored = dict(tables.relationships)
+    if len(job.classified) > 1:
+        # Their types are what is predicted, so models see them as one.
+        stored[job.classified[0]] = pd.concat(stored[each] for each in job.classified)
     links = {
         triple: Links.of(
-            tables.relationships.get(triple, pd.DataFrame({"source": [], "target": []})),
+            stored.get(triple, pd.DataFrame({"source": [], "target": []})),
             settings,
             triple[0] != triple[2],
             encodings[arrow(triple)] if encodings else None,
         )
         for triple, settings in (job.triples | _overlaps(job, tables, encodings)).items()
+        if triple not in job.classified[1:]
     }
-    needed = [job.predicted] if isinstance(job.task, LinkPrediction) else list(job.triples)
+    needed = job.classified[:1] or [each for each in job.triples if each != job.membership]
+    needed = [job.predicted] if isinstance(job.task, LinkPrediction) else needed or [*job.triples]
     if not any(links[triple] for triple in needed):
         source, kind, target = needed[0]
         ends = f"two different {source}" if source == target else f"{source} and {target}"
@@ -135,7 +172,8 @@ def build(job: Job, tables: Tables, encodings: Encodings | None = None) -> Graph
             f"No {kind} relationship joins {ends} nodes of the subgraph. Check the type and its "
             "ends, and loosen any `where` or window."
         )
-    return Graph({label: tables.nodes[label] for label in features}, features, links, tables.rules)
+    ordered = {label: tables.nodes[label] for label in features}
+    return Graph(ordered, features, links, tables.rules, tables.classified)
 
 
 def _overlaps(job: Job, tables: Tables, encodings: Encodings | None) -> dict[Triple, Relationships]:

@@ -8,12 +8,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import torch
 from numpy.typing import NDArray
 from scipy import sparse
 
 from socialgnn.errors import InputError
-from socialgnn.graph.backend import dgl
 from socialgnn.graph.encodings import Columns, Encoding, check_readable, fit_encoding, shape_of
 from socialgnn.graph.sparse import Sparse
 from socialgnn.settings import EncodingKind
@@ -39,14 +37,8 @@ class Features:
 
     @cached_property
     def memberships(self) -> Sparse:
-        """`sets` as a graph from members to nodes, so that the neighbour sum multiplies it."""
-        entries = self.sets.tocoo()
-        graph = dgl.heterograph(
-            {("member", "of", "node"): (torch.tensor(entries.col), torch.tensor(entries.row))},
-            {"member": entries.shape[1], "node": self.count},
-            idtype=torch.int32,
-        )
-        return Sparse.of(graph, torch.tensor(entries.data))
+        """`sets`, in the form that the neighbour sum multiplies."""
+        return Sparse.of_scipy(self.sets)
 
 
 def fit_features(

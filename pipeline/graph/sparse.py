@@ -7,12 +7,12 @@ from typing import Any, Self
 import torch
 from scipy import sparse
 from torch import Tensor
-from torch.nn.functional import embedding_bag
+from torch.nn.functional import embedding_bag, pad
 
-from socialgnn.graph.backend import dgl
+from socialgnn.graph.backend import dgl, on_the_cpu
 
-# So that their gathered states stay in the cache.
-_ARCS_AT_ONCE = 4096
+# So that gathered states stay in a processor's cache, and keep a GPU busy.
+_NUMBERS_AT_ONCE = {"cpu": 2**18, "cuda": 2**27}
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class _Rows:
     arcs: Tensor
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sparse:
     """A [targets, sources] matrix, with the entry `weights[arc]` for each arc of a graph.
 
@@ -42,13 +42,28 @@ class Sparse:
     def of(cls, graph: dgl.DGLGraph, weights: Tensor) -> Self:
         """The matrix of a DGL graph or block that has one type of arc."""
 
+        device = weights.device
+
         def rows(layout: str) -> _Rows:
             starts, columns, arcs = graph.adj_tensors(layout)
             # DGL leaves the arc numbers out when they are in order already.
-            return _Rows(starts, columns, arcs if len(arcs) else torch.arange(len(columns)))
+            arcs = arcs if len(arcs) else torch.arange(len(columns), dtype=columns.dtype)
+            return _Rows(starts.to(device), columns.to(device), arcs.to(device))
 
-        sources, targets = graph.edges()
-        return cls(sources, targets, weights, rows("csc"), rows("csr"))
+        with on_the_cpu():
+            sources, targets = graph.edges()
+            return cls(sources.to(device), targets.to(device), weights, rows("csc"), rows("csr"))
+
+    @classmethod
+    def of_scipy(cls, matrix: sparse.sparray) -> Self:
+        entries = matrix.tocoo()
+        with on_the_cpu():
+            graph = dgl.heterograph(
+                {("column", "in", "row"): (torch.tensor(entries.col), torch.tensor(entries.row))},
+                {"column": entries.shape[1], "row": entries.shape[0]},
+                idtype=torch.int32,
+            )
+        return cls.of(graph, torch.tensor(entries.data, dtype=torch.float32))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -63,12 +78,12 @@ class Sparse:
         return replace(self, weights=weights)
 
     def to_scipy(self) -> sparse.csr_array:
-        at = self.targets.numpy(), self.sources.numpy()
-        return sparse.csr_array((self.weights.numpy(), at), self.shape)
+        at = self.targets.numpy(force=True), self.sources.numpy(force=True)
+        return sparse.csr_array((self.weights.numpy(force=True), at), self.shape)
 
     def row_sums(self) -> Tensor:
         """The weight that arrives at each target."""
-        return torch.zeros(self.shape[0]).index_add_(0, self.targets, self.weights)
+        return self.weights.new_zeros(self.shape[0]).index_add_(0, self.targets, self.weights)
 
     def scaled(self, by_target: Tensor, by_source: Tensor | None = None) -> Self:
         """The matrix with each row, and perhaps each column, multiplied by a number."""
@@ -76,6 +91,34 @@ class Sparse:
         if by_source is not None:
             weights = weights * by_source.index_select(0, self.sources)
         return self.weighted(weights)
+
+    def averaging(self) -> Self:
+        """With rows that sum to 1, or that are empty."""
+        return self.scaled(self.row_sums().clamp(min=1e-12).reciprocal())
+
+    def symmetric(self, loops: float = 0) -> tuple[Self, Tensor]:
+        """D_in^-1/2 A D_out^-1/2 with `loops` added to each degree, and the targets' D_in^-1/2."""
+        inward, outward = (
+            ((sums := each.row_sums() + loops) > 0) * sums.clamp(min=1e-12).rsqrt()
+            for each in (self, self.transposed)
+        )
+        return self.scaled(inward, outward), inward
+
+    def sums(self, of_arcs: Tensor) -> Tensor:
+        """[arcs, width] to [targets, width]: each target's weighted sum over its arcs."""
+        sums = of_arcs.new_zeros(self.shape[0], of_arcs.shape[1])
+        return sums.index_add_(0, self.targets, of_arcs * self.weights[:, None])
+
+    def maxima(self, values: Tensor) -> Tensor:
+        """Like the product, with the greatest value over the arcs that have weight, or else 0."""
+        return embedding_bag(
+            self._by_target.columns.where(self._row_weights > 0, len(values)),
+            pad(values, (0, 0, 0, 1)),
+            self._by_target.starts,
+            mode="max",
+            include_last_offset=True,
+            padding_idx=len(values),
+        )
 
     def __matmul__(self, values: Tensor) -> Tensor:
         """[sources, width] to [targets, width]. The gradient reaches the weights too."""
@@ -103,19 +146,17 @@ class _Product(torch.autograd.Function):
         )
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor | None, None]:
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor | None, None]:
         matrix, (values,) = context.matrix, context.saved_tensors
         by_weight = None
         if values is not None:
-            ends = zip(
-                matrix.targets.split(_ARCS_AT_ONCE),
-                matrix.sources.split(_ARCS_AT_ONCE),
-                strict=True,
-            )
+            size = _NUMBERS_AT_ONCE[values.device.type] // values.shape[1]
+            ends = zip(matrix.targets.split(size), matrix.sources.split(size), strict=True)
             by_weight = torch.cat(
                 [
                     torch.linalg.vecdot(gradient.index_select(0, to), values.index_select(0, of))
                     for to, of in ends
                 ]
             )
-        return matrix.transposed @ gradient, by_weight, None
+        by_value = matrix.transposed @ gradient if context.needs_input_grad[0] else None
+        return by_value, by_weight, None

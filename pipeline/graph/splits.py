@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from socialgnn.graph.hashing import Hashes, uniform
-from socialgnn.graph.links import Links, Rows
+from socialgnn.graph.links import Links, Numbers, Rows
 
 
 def split_by_hash(hashes: Hashes, shares: Sequence[float], seed: int) -> Rows:
@@ -22,6 +22,13 @@ def split_pairs(links: Links, of_nodes: Hashes, shares: Sequence[float], seed: i
     if links.event_time is None:
         parts = split_by_hash(hashes, shares, seed)
         return np.where(parts == parts.min(), 0, parts)
-    places = np.empty(len(links))
-    places[np.lexsort((uniform(hashes, seed), links.first_time))] = np.arange(len(links))
-    return np.cumsum(shares[:-1]).round(9).searchsorted(places / len(links), "right")
+    return split_by_time(links.first_time, hashes, shares, seed)
+
+
+def split_by_time(times: Numbers, hashes: Hashes, shares: Sequence[float], seed: int) -> Rows:
+    """Each item's part, the earliest first. Items of one time and hash stay together."""
+    order = np.lexsort((uniform(hashes, seed), times))
+    same = (hashes[order][1:] == hashes[order][:-1]) & (times[order][1:] == times[order][:-1])
+    places = np.arange(len(times))
+    places[order] = np.maximum.accumulate(np.where(np.r_[False, same][: len(times)], 0, places))
+    return np.cumsum(shares[:-1]).round(9).searchsorted(places / len(times), "right")

@@ -1,16 +1,16 @@
 """The network that every task shares: features in, residual graph layers, an embedding out."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import cast
 
 import torch
-from pydantic import BaseModel, ConfigDict
 from torch import Tensor, nn
 
 from socialgnn.graph.build import Graph, Relation
+from socialgnn.models.architecture import Architecture
 from socialgnn.models.inputs import Dropout, FeatureLayer, Inputs
-from socialgnn.models.layer import Block, States, layer_of
-from socialgnn.settings import ModelKind
+from socialgnn.models.layer import Block, GraphLayer, States, layer_of
 
 IDENTITY_WIDTH = 128
 
@@ -19,36 +19,15 @@ _FIRST_SCALE = 0.03
 _GATE_PACE = 4
 
 
-class Architecture(BaseModel):
-    """All that is needed, beside a graph's encoded features, to build an encoder again."""
-
-    model_config = ConfigDict(frozen=True)
-
-    kind: ModelKind
-    layers: int
-    width: int
-    embedding_size: int
-    dropout: float
-    residual: bool
-    """Whether layers are normalised, add to their input and see degrees. Without, they smooth
-    more and can learn less, which suits a graph with few labels."""
-    identified: list[str]
-    """The labels whose nodes also read a random vector, seeded by key, that tells them apart."""
-    described: list[int]
-    """The places of the relations whose links' features are read."""
-
-
-def described_relations(graph: Graph) -> list[int]:
-    return [at for at, relation in enumerate(graph.relations) if relation.links.described]
-
-
 @dataclass(frozen=True)
 class View:
     """A state of the graph, as an encoder reads it."""
 
     blocks: list[Block]
+    inputs: list[Inputs]
+    """By label, for the first block's sources."""
     surroundings: States
-    """The first block's sources' `log_degrees`, then the means of their links' features."""
+    """Their `log_degrees`, then the means of their links' features."""
 
 
 class Encoder(nn.Module):
@@ -74,15 +53,15 @@ class Encoder(nn.Module):
         )
         self.surroundings = nn.ParameterList(
             torch.randn(each.shape[1], width) * 0.02
-            for each in self._surroundings(relations).values()
+            for each in self._surroundings(relations, self.inputs).values()
         )
         everything = list(range(len(relations)))
         last = [at for at in everything if relations[at].target in outputs]
+        # A state that settles depends on those of every label.
+        last = everything if architecture.kind == "recurrent" else last
         self.read = [everything] * (architecture.layers - 1) + [last]
         self.layers = nn.ModuleList(
-            layer_of(architecture.kind)(
-                width, [(relations[at].source, relations[at].target) for at in places]
-            )
+            layer_of(architecture.kind)(architecture, [relations[at] for at in places])
             for places in self.read
         )
         norm = nn.LayerNorm if architecture.residual else nn.Identity
@@ -90,17 +69,19 @@ class Encoder(nn.Module):
         self.dropout = Dropout(architecture.dropout)
         self.output = nn.Linear(width, architecture.embedding_size)
 
-    def view(self, relations: list[Relation]) -> View:
-        """The whole graph. It depends on the weights only through `gates`, which learn from a
-        link's features how much it counts."""
+    def view(self, relations: list[Relation], inputs: list[Inputs] | None = None) -> View:
+        """The whole graph, or that of other nodes' `inputs`. It depends on the weights only
+        through `gates`, which learn from a link's features how much it counts."""
+        inputs = inputs or self.inputs
         normalise, hops = layer_of(self.architecture.kind).normalise, []
         for at, relation in enumerate(relations):
             if str(at) in self.gates:
-                logits = torch.from_numpy(relation.links.features) @ self.gates[str(at)]
-                relation = relation.scaled(2 * torch.sigmoid(_GATE_PACE * logits) + 1e-4)
-            hops.append(normalise(relation.arcs, relation.source == relation.target))
+                gate = 2 * torch.sigmoid(_GATE_PACE * (relation.features @ self.gates[str(at)]))
+                arcs = relation.arcs
+                relation = replace(relation, arcs=arcs.weighted(arcs.weights * (gate + 1e-4)))
+            hops.append(normalise(relation, self.architecture))
         blocks = [[hops[at] for at in places] for places in self.read]
-        return View(blocks, self._surroundings(relations))
+        return View(blocks, inputs, self._surroundings(relations, inputs))
 
     def forward(self, view: View, labels: Collection[int], hints: Tensor | None = None) -> States:
         """The embeddings of the last block's targets of these labels.
@@ -108,9 +89,9 @@ class Encoder(nn.Module):
         A task's `hints` are [sources, width], for the first label's sources in the first block.
         """
         residual, states = self.architecture.residual, {}
-        for at, (inputs, features) in enumerate(zip(self.inputs, self.features, strict=True)):
+        for at, (inputs, features) in enumerate(zip(view.inputs, self.features, strict=True)):
             states[at] = features(inputs)
-            if residual:
+            if residual and self.architecture.reads_graph:
                 states[at] = states[at].addmm(view.surroundings[at], self.surroundings[at])
         if hints is not None:
             states[0] = states[0] + hints
@@ -122,16 +103,13 @@ class Encoder(nn.Module):
                 )
         return {at: self.output(self.dropout(self.norms[-1](states[at]))) for at in labels}
 
-    def _surroundings(self, relations: list[Relation]) -> States:
-        columns = [
-            [log_degrees(relations, at, len(each.dense))] for at, each in enumerate(self.inputs)
-        ]
+    def notes(self) -> list[str]:
+        return [note for each in self.layers for note in cast(GraphLayer, each).notes()]
+
+    def _surroundings(self, relations: list[Relation], inputs: list[Inputs]) -> States:
+        columns = [[log_degrees(relations, at, len(each.dense))] for at, each in enumerate(inputs)]
         for relation in (relations[at] for at in self.architecture.described):
-            arcs, features = relation.arcs, torch.from_numpy(relation.links.features)
-            weighted = relation.of_arcs(features) * arcs.weights[:, None]
-            sums = torch.zeros(arcs.shape[0], features.shape[1])
-            sums.index_add_(0, arcs.targets, weighted)
-            columns[relation.target].append(sums / arcs.row_sums().clamp(min=1e-12)[:, None])
+            columns[relation.target].append(relation.arcs.averaging().sums(relation.features))
         return {at: torch.cat(each, dim=1) for at, each in enumerate(columns)}
 
 

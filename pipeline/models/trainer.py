@@ -4,7 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Generic, TypeVar
 
@@ -14,6 +15,7 @@ from torch.optim.adamw import adamw
 
 from socialgnn.diagnostics import Check
 from socialgnn.progress import progress, tell_training
+from socialgnn.settings import Model
 
 
 class Learner(nn.Module, ABC):
@@ -42,9 +44,22 @@ class Schedule:
     patience: int
     learning_rate: float
     weight_decay: float = 0.0
+    penalty: float = 0.0
+    """An L2 term in the loss. Unlike decay, it holds back the weights of rare inputs the most."""
+    averaging: float = 0.0
+    """Over about how many steps the weights that are checked and kept are averaged."""
     check_every: int = 1
     heat: int = 0
     """How long each of several candidates trains before only the best goes on."""
+
+    def overruled(self, model: Model) -> "Schedule":
+        """With the settings that the job states."""
+        names = {"epochs", "learning_rate", "weight_decay"}
+        return replace(self, **model.model_dump(include=names, exclude_none=True))
+
+
+referee: ContextVar[Callable[[str, Check], None] | None] = ContextVar("referee", default=None)
+"""Is shown each training's title and checks, and may end it by raising."""
 
 
 def train(title: str, candidates: Sequence[Callable[[], L]], schedule: Schedule, seed: int) -> L:
@@ -58,6 +73,9 @@ def train(title: str, candidates: Sequence[Callable[[], L]], schedule: Schedule,
             while training.may_go_on(until):
                 training.run_epoch(last=training.epoch + 1 == until)
                 advance(1)
+                curve, judge = training.learner.curve, referee.get()
+                if judge and curve and curve[-1].epoch == training.epoch:
+                    judge(title, curve[-1])
                 done = sum(each.epoch for each in trainings)
                 standing = f"epoch {training.epoch} of at most {schedule.epochs}"
                 tell_training(title, min(done / total, 0.99), standing)
@@ -74,8 +92,11 @@ def train(title: str, candidates: Sequence[Callable[[], L]], schedule: Schedule,
 @contextmanager
 def _seeded(seed: int) -> Iterator[None]:
     """Seed torch for the block, and leave the caller's random numbers as they were."""
-    with torch.random.fork_rng(devices=[]), torch.enable_grad():
+    gpus = [torch.cuda.current_device()] if torch.get_default_device().type == "cuda" else []
+    with torch.random.fork_rng(devices=gpus), torch.enable_grad():
         torch.default_generator.manual_seed(seed)
+        if gpus:
+            torch.cuda.manual_seed(seed)
         yield
 
 
@@ -87,9 +108,12 @@ class _Training(Generic[L]):
         self.epoch = self.best_epoch = 0
         self.best_loss = math.inf
         self.best_weights = _copy(learner.state_dict())
-        self.weights: list[Tensor] = [each for each in learner.parameters() if each.numel()]
+        self.weights: list[Tensor] = [
+            each for each in learner.parameters() if each.numel() and each.requires_grad
+        ]
         self.means = [torch.zeros_like(each) for each in self.weights]
         self.squares = [torch.zeros_like(each) for each in self.weights]
+        self.averages = [each.detach().clone() for each in self.weights if schedule.averaging]
         self.steps = [torch.zeros(()) for _ in self.weights]
 
     def may_go_on(self, until: int) -> bool:
@@ -105,6 +129,9 @@ class _Training(Generic[L]):
         gradients = torch.autograd.grad(loss, self.weights, materialize_grads=True)
         # The function, as the AdamW class takes two seconds to import torch's compiler.
         with torch.no_grad():
+            if penalty := self.schedule.penalty:
+                pairs = zip(gradients, self.weights, strict=True)
+                gradients = tuple(each.add(weights, alpha=penalty) for each, weights in pairs)
             adamw(
                 self.weights,
                 [gradient.contiguous() for gradient in gradients],
@@ -121,15 +148,24 @@ class _Training(Generic[L]):
                 eps=1e-8,
                 maximize=False,
             )
+            for average, weights in zip(self.averages, self.weights, strict=False):
+                # Early weights are far from good, so the average starts short.
+                average.lerp_(weights, (4 / self.steps[0]).clamp(1 / self.schedule.averaging, 1))
         return loss.item()
 
     def _check(self, training_loss: float) -> None:
+        self._swap_with_averages()
         with torch.no_grad():
             loss = self.learner.eval().validation_loss()
         self.learner.curve.append(Check(epoch=self.epoch, training=training_loss, validation=loss))
         if loss < self.best_loss:
             self.best_loss, self.best_epoch = loss, self.epoch
             self.best_weights = _copy(self.learner.state_dict())
+        self._swap_with_averages()
+
+    def _swap_with_averages(self) -> None:
+        for average, weights in zip(self.averages, self.weights, strict=False):
+            average.data, weights.data = weights.data, average.data
 
 
 def _copy(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:

@@ -10,20 +10,28 @@ from socialgnn.errors import InputError
 from socialgnn.graph.build import Graph
 from socialgnn.graph.encodings import floats, shape_of
 from socialgnn.graph.features import array_of
+from socialgnn.graph.signals import GraphSignals
 from socialgnn.job import Job
 from socialgnn.runs import memory
-from socialgnn.settings import NodeClassification
+from socialgnn.settings import GraphClassification, LinkPrediction, NodeTask, Supervised
 from socialgnn.tables import SAME
-from socialgnn.tasks.classes.labels import MAX_CLASSES, targets
 from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.links.cuts import IMPLIED
+from socialgnn.tasks.supervised.subjects import subject_of
+from socialgnn.tasks.supervised.targets import Classes, Quantity, kind_of_target
+from socialgnn.tasks.supervised.targets.base import MAX_CLASSES
 
-_CLASSES_SHOWN = 8
 _FEWEST_TO_JUDGE = 30
 _HUB_TIMES_MEAN, _HUB_LINKS = 100, 1000
 _MANY_ISOLATED = 0.2
 _ONE_SIDED = 0.9
 _GIVEAWAY = 0.02
+_SMOOTHNESS = (
+    (0.3, "linked nodes mostly agree, so a GNN should help"),
+    (0.05, "linked nodes agree somewhat, so a GNN may help"),
+    (-0.05, "linked nodes agree by chance, so only their features or degrees can help a GNN"),
+    (-np.inf, "linked nodes tend to differ, which graphsage can learn from and gcn blurs"),
+)
 
 
 class Checkup(BaseModel):
@@ -40,13 +48,22 @@ def check_up(job: Job, graph: Graph, notes: tuple[str, ...]) -> Checkup:
     facts, warnings = dict(_sizes(graph)), [*notes, *_gaps(job, graph), *_shape(job, graph)]
     inputs = sum(each.dense.size + each.sets.nnz for each in graph.features.values())
     nodes = sum(map(len, graph.nodes.values()))
-    if isinstance(job.task, NodeClassification):
-        _refuse_the_target_as_a_feature(job, job.task.target, graph)
-        classes = targets(job, graph)
-        facts["classes"] = _balance(classes)
-        warnings += _about_classes(job, graph, classes)
-        inputs += nodes * min(classes.nunique(), MAX_CLASSES)
-    else:
+    if isinstance(job.task, Supervised):
+        values = subject_of(job, graph).items.values
+        kind, known = kind_of_target(job, values), values.dropna()
+        unit = "relationships" if job.classified else "nodes"
+        unit = "groups" if isinstance(job.task, GraphClassification) else unit
+        facts["numbers" if kind is Quantity else "classes"] = (
+            f"{len(known):,} {unit} labelled: {kind.summary(known)}"
+        )
+        inputs += len(values) * (
+            1 if kind is Quantity else min(known.explode().nunique(), MAX_CLASSES)
+        )
+        if isinstance(job.task, NodeTask):
+            _refuse_the_target_as_a_feature(job, job.task.target, graph)
+            facts |= _smoothness(job, graph, values)
+            warnings += _about_classes(job, graph, values) if kind is Classes else []
+    elif isinstance(job.task, LinkPrediction):
         warnings += _about_links(job, graph)
     relationships = sum(len(each.event_pair) for each in graph.links.values())
     gigabytes = memory.require(job, nodes, relationships, inputs)
@@ -105,8 +122,8 @@ def _shape(job: Job, graph: Graph) -> Iterator[str]:
     others = {triple: links for triple, links in graph.links.items() if triple[1] != SAME}
     if empty := sorted({each.name for each in others.values() if not each}):
         yield f"Nothing was read for some of {', '.join(empty)}. Check its ends and direction."
-    for triple, settings in job.triples.items():
-        times = graph.links[triple].event_time
+    for triple, links in others.items():
+        times, settings = links.event_time, job.triples[triple]
         if settings.time and times is not None and (gaps := np.isinf(times).sum()):
             yield f"{triple[1]}.{settings.time} is missing on {gaps:,}, which count as the oldest."
 
@@ -136,11 +153,19 @@ def _refuse_the_target_as_a_feature(job: Job, target: str, graph: Graph) -> None
             )
 
 
-def _balance(classes: pd.Series) -> str:
-    shares = classes.value_counts(normalize=True)
-    listed = [f"{name} {share:.0%}" for name, share in shares.head(_CLASSES_SHOWN).items()]
-    listed += [f"{len(shares) - _CLASSES_SHOWN:,} more"] * (len(shares) > _CLASSES_SHOWN)
-    return f"{classes.notna().sum():,} nodes labelled: {', '.join(listed)}"
+def _smoothness(job: Job, graph: Graph, values: pd.Series) -> dict[str, str]:
+    known = values.notna().to_numpy()
+    try:
+        target = kind_of_target(job, values).fit(values[known], balance=False)
+    except InputError:
+        # Training says what is wrong with such a target, and scoring needs none.
+        return {}
+    signal = np.where(known[:, None], target.encode(values).numpy(), np.nan)
+    smoothness = GraphSignals.of(graph, job.label).smoothness(signal)
+    if np.isnan(smoothness):
+        return {}
+    verdict = next(words for least, words in _SMOOTHNESS if smoothness >= least)
+    return {"smoothness": f"{smoothness:.2f}: {verdict}"}
 
 
 def _about_classes(job: Job, graph: Graph, classes: pd.Series) -> Iterator[str]:

@@ -16,7 +16,7 @@ _EMBEDDINGS_MOVE = 0.5
 def unusable(predictions: Predictions) -> list[str]:
     """Faults that nothing overrides, as Neo4j could not store or index the results."""
     embeddings = [each.embeddings for each in (predictions, *predictions.others.values())]
-    numbers = [*embeddings, predictions.values.select_dtypes("float").to_numpy()]
+    numbers = [*embeddings, predictions.judged.values.select_dtypes("float").to_numpy()]
     numbers += [predictions.lists.scores] if predictions.lists else []
     if not all(np.isfinite(each).all() for each in numbers):
         return ["Some results are not finite."]
@@ -51,7 +51,7 @@ def shrunk(
         "relationships": (live.relationships, reading.relationships),
     }
     if earlier and not predictions.lists:
-        sizes["labels"] = len(earlier.known), len(predictions.known)
+        sizes["labels"] = len(earlier.judged.known), len(predictions.judged.known)
     return [
         f"The subgraph lost {1 - now / then:.0%} of its {name}, from {then:,} to {now:,}."
         for name, (then, now) in sizes.items()
@@ -62,7 +62,7 @@ def shrunk(
 def unfit(predictions: Predictions, live: Predictions, drift: Scores) -> list[str]:
     """For a scoring, which has no validation: signs that the data no longer suits the model."""
     reasons = []
-    now, then = predictions.agreement, live.agreement
+    now, then = predictions.judged.agreement, live.judged.agreement
     if now and then and (then - now).clearly_positive and then.mean - now.mean > _AGREEMENT_FALL:
         reasons.append(
             f"The model now matches {now.mean:.0%} of the known labels, down from {then.mean:.0%}."

@@ -91,7 +91,7 @@ def rollback(database: Database, job: str, runner: Runner | None = None) -> Outc
 
 
 def forget(database: Database, job: str) -> int:
-    """Remove all that the job wrote, and count the nodes that held results. It needs no files."""
+    """Remove all that the job wrote, and count what held results. It needs no files."""
     store = Store(identify(database).id, job)
     if job not in job_states(database):
         say(f'This database has no job "{job}". {suggest(job, job_states(database))}')

@@ -59,7 +59,7 @@ class TrainedModel:
 
 
 def for_scoring(job: Job, trained: Job) -> Job:
-    """`job` with the model settings of `trained`, if that model can read what `job` reads."""
+    """`job` with the model of `trained`, if that can read what `job` reads."""
 
     choosing = {"where", "query"}
 
@@ -76,4 +76,6 @@ def for_scoring(job: Job, trained: Job) -> Job:
                 f"{table} has changed since the live model was trained, so that model cannot "
                 "score it. Train a new one with `socialgnn run`."
             )
-    return job.model_copy(update={"model": trained.model})
+    return job.model_copy(
+        update={"model": trained.model.model_copy(update={"device": job.model.device})}
+    )

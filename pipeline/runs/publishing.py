@@ -5,10 +5,10 @@ from typing import Any
 
 from socialgnn.database.connection import Database, StatementError
 from socialgnn.database.lease import Lease, leased
+from socialgnn.database.own_indexes import drop_indexes, ensure_indexes, missing_indexes
 from socialgnn.database.ownership import claim
 from socialgnn.database.records import Action, Claims, JobState, job_state
 from socialgnn.database.schema import identify
-from socialgnn.database.vector_index import drop_indexes, ensure_indexes, missing_indexes
 from socialgnn.database.writer import Masks, Writer, Written, clear_all
 from socialgnn.progress import say
 from socialgnn.runs.record import RunRecord
@@ -140,6 +140,6 @@ def _unchanged(store: Store, state: JobState, results: Results, claims: Claims) 
             live = store.results(state.live_results or "")
             if live.reading.job.write == results.reading.job.write:
                 label = results.reading.job.label
-                now, then = (each.predictions.by_label(label) for each in (results, live))
+                now, then = (each.predictions.parts(label) for each in (results, live))
                 return {label: each.same_as(then[label]) for label, each in now.items()}
     return {}

@@ -23,7 +23,8 @@ from socialgnn.errors import InputError, StoreError, check_format
 from socialgnn.evaluation import Estimate
 from socialgnn.folders import home
 from socialgnn.graph.encodings import Encoding
-from socialgnn.predictions import Predictions, RankedLists
+from socialgnn.job import Job
+from socialgnn.predictions import RELATIONSHIPS, Predictions, RankedLists, Reasons
 from socialgnn.runs.record import FORMAT, Reading, RunRecord
 
 RUNS_KEPT = 5
@@ -58,6 +59,8 @@ class ResultsFile(BaseModel):
     run: str
     reading: Reading
     agreement: Estimate | None
+    signals: tuple[str, ...] = ()
+    """The names of the suggestions' reasons."""
 
 
 @dataclass(frozen=True)
@@ -109,21 +112,19 @@ class Store:
             return _parse(folder / "model.json", ModelFile), arrays
 
     def save_results(self, results: Results) -> None:
+        lists = results.predictions.lists
         about = ResultsFile(
             id=results.id,
             run=results.run,
             reading=results.reading,
-            agreement=results.predictions.agreement,
+            agreement=results.predictions.judged.agreement,
+            signals=lists.reasons.signals if lists and lists.reasons else (),
         )
         files, job = {"results.json": _json(about)}, results.reading.job
+        parts = results.predictions.parts(job.label)
         # By the label's place, as its name may be no file's.
-        for at, predictions in enumerate(results.predictions.by_label(job.label).values()):
-            arrays: Arrays = {"embeddings": predictions.embeddings, "known": predictions.known}
-            if lists := predictions.lists:
-                arrays |= {"targets": lists.targets, "scores": lists.scores}
-                files["targets.parquet"] = pd.DataFrame({"key": lists.keys}).to_parquet()
-            files[f"{at}.parquet"] = predictions.values.reset_index(names="key").to_parquet()
-            files[f"{at}.safetensors"] = _safetensors(arrays)
+        for at, name in enumerate(_part_names(job)):
+            files |= _files_of(parts[name], at)
         _write_folder(self._results / results.id, files)
 
     def saved_results(self) -> list[str]:
@@ -132,11 +133,12 @@ class Store:
     def results(self, name: str) -> Results:
         with _reading(self._results / name) as folder:
             about = _parse(folder / "results.json", ResultsFile)
-            labels = list(about.reading.job.labels)
-            first, *others = (_predictions(folder, at) for at in range(len(labels)))
-        predictions = replace(
-            first, agreement=about.agreement, others=dict(zip(labels[1:], others, strict=True))
-        )
+            job = about.reading.job
+            parts = {
+                name: _predictions(folder, at, about) for at, name in enumerate(_part_names(job))
+            }
+        first, relationships = parts.pop(job.label), parts.pop(RELATIONSHIPS, None)
+        predictions = replace(first, others=parts, relationships=relationships)
         return Results(about.id, about.run, about.reading, predictions)
 
     def prune(self, in_use: Callable[[], Collection[str | None]]) -> None:
@@ -167,13 +169,38 @@ class Store:
             shutil.rmtree(self.path)
 
 
-def _predictions(folder: Path, label: int) -> Predictions:
-    values = pd.read_parquet(folder / f"{label}.parquet").set_index("key")
-    arrays, lists = load_file(folder / f"{label}.safetensors"), None
+def _part_names(job: Job) -> list[str]:
+    return [*job.keys, *[RELATIONSHIPS] * bool(job.classified)]
+
+
+def _files_of(predictions: Predictions, place: int) -> dict[str, bytes]:
+    files = {f"{place}.parquet": predictions.values.reset_index(names="key").to_parquet()}
+    arrays: Arrays = {"embeddings": predictions.embeddings, "known": predictions.known}
+    if lists := predictions.lists:
+        arrays |= {"targets": lists.targets, "scores": lists.scores}
+        files["targets.parquet"] = pd.DataFrame({"key": lists.keys}).to_parquet()
+        if why := lists.reasons:
+            arrays |= {"mutual": why.mutual, "via": why.via, "signal": why.signal}
+    if predictions.ends is not None:
+        files[f"{place}.ends.parquet"] = predictions.ends.to_parquet()
+    return files | {f"{place}.safetensors": _safetensors(arrays)}
+
+
+def _predictions(folder: Path, place: int, about: ResultsFile) -> Predictions:
+    values = pd.read_parquet(folder / f"{place}.parquet").set_index("key")
+    arrays, lists, ends = load_file(folder / f"{place}.safetensors"), None, None
     if "targets" in arrays:
         keys = pd.Index(pd.read_parquet(folder / "targets.parquet")["key"])
-        lists = RankedLists(arrays["targets"], arrays["scores"], keys)
-    return Predictions(values, arrays["embeddings"], lists, arrays["known"])
+        why = None
+        if about.signals:
+            why = Reasons(arrays["mutual"], arrays["via"], arrays["signal"], about.signals)
+        lists = RankedLists(arrays["targets"], arrays["scores"], keys, why)
+    if _part_names(about.reading.job)[place] == RELATIONSHIPS:
+        ends = pd.read_parquet(folder / f"{place}.ends.parquet")
+    agreement = about.agreement if "prediction" in values else None
+    return Predictions(
+        values, arrays["embeddings"], lists, arrays["known"], agreement=agreement, ends=ends
+    )
 
 
 def _json(record: BaseModel) -> bytes:

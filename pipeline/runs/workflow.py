@@ -1,8 +1,10 @@
 """`run` and `score`, from a job to published results. The API and the flows both call these."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from importlib.metadata import version
+from typing import TypeVar
 
 from socialgnn.database.connection import Database
 from socialgnn.database.extract import extract
@@ -13,6 +15,7 @@ from socialgnn.database.schema import identify
 from socialgnn.errors import DatabaseError, StoreError
 from socialgnn.graph.build import Encodings, Graph, build
 from socialgnn.job import Job
+from socialgnn.models.device import on_device
 from socialgnn.progress import say
 from socialgnn.runs import gate, memory
 from socialgnn.runs.checkup import Checkup, check_up
@@ -33,11 +36,12 @@ from socialgnn.runs.report.content import Evidence, Report
 from socialgnn.runs.stages import Runner, Stages
 from socialgnn.runs.store import Results, Store
 from socialgnn.tables import Tables
-from socialgnn.tasks.task import task_of
+from socialgnn.tasks.task import Fitted, task_of
 
 _LIBRARIES = ("socialgnn", "torch", "dgl", "numpy", "pandas", "numba", "faiss-cpu", "neo4j")
 _RUNS_IN_TREND = 30
 
+T = TypeVar("T")
 Show = Callable[[Report, str], None]
 """Is given the report and its path, within its stage."""
 
@@ -94,14 +98,25 @@ def _trained_already(live: Live, reading: Reading) -> bool:
     if not (live.record and live.model and live.results):
         return False
     then = live.record.reading
-    same_job = gate.comparable(reading.job, then.job) and reading.job.model == then.job.model
+    same_job = gate.comparable(reading.job, then.job)
+    same_job &= (reading.job.model, reading.job.tune) == (then.job.model, then.job.tune)
     return same_job and reading.fingerprint == then.fingerprint
+
+
+def _fit(job: Job, graph: Graph, live: Live) -> Fitted:
+    if not job.tune.minutes:
+        return task_of(job).fit(job, graph)
+    # Here, as Optuna takes a while to import.
+    from socialgnn.tasks.tuning import tuned_fit
+
+    return tuned_fit(job, graph, live.record.evaluation.tuned if live.record else {})
 
 
 class _Work:
     """One command's connection, folder and stages."""
 
     checkup: Checkup
+    device: AbstractContextManager[object]
 
     def __init__(
         self, database: Database, name: str, options: Options, stages: Stages, show: Show | None
@@ -136,13 +151,14 @@ class _Work:
     def build(self, job: Job, tables: Tables, encodings: Encodings | None) -> Graph:
         graph = self.stages("build", lambda: build(job, tables, encodings))
         self.checkup = self.stages("check", lambda: check_up(job, graph, tables.notes))
+        self.device = on_device(job.model, self.checkup.gigabytes)
         return graph
 
     def train(self, live: Live, reading: Reading, tables: Tables) -> Outcome:
-        job, task, stages = reading.job, task_of(reading.job), self.stages
+        job, stages = reading.job, self.stages
         graph = self.build(job, tables, None)
-        fitted = stages("train", lambda: task.fit(job, graph))
-        raw = stages("predict", lambda: task.predict(job, graph, fitted))
+        fitted = self._on_device("train", lambda: _fit(job, graph, live))
+        raw = self._on_device("predict", lambda: task_of(job).predict(job, graph, fitted))
         rotation = aligning_rotation(raw, live.predictions_for(job))
         model = TrainedModel(fitted, rotation, feature_means(graph.features[job.label]))
         run = reading.new_id()
@@ -188,7 +204,7 @@ class _Work:
             findings = Findings(status="unchanged", seconds=stages.seconds)
             return Outcome.of(live.record, reading, findings, self.store.report(results.id))
         graph = self.build(job, tables, model.fitted.encodings)
-        predictions = stages("predict", lambda: model.predict(job, graph))
+        predictions = self._on_device("predict", lambda: model.predict(job, graph))
         findings = stages(
             "gate", lambda: live.review(reading, graph, predictions, None, self.options.force)
         )
@@ -197,6 +213,13 @@ class _Work:
         stages("save", lambda: self.store.save_results(scored))
         outcome = self._deliver(live.record, scored, findings, "score")
         return self._reported(outcome, live.record, model, graph, scored, live)
+
+    def _on_device(self, stage: str, work: Callable[[], T]) -> T:
+        def placed() -> T:
+            with self.device:
+                return work()
+
+        return self.stages(stage, placed)
 
     def _judged(self, findings: Findings, *notes: str) -> Findings:
         status = "held_back" if findings.reasons else findings.status

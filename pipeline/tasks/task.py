@@ -1,7 +1,7 @@
 """What a kind of task provides, and the fitted model that passes between its stages."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any, Protocol, TypeVar, cast
 
@@ -14,7 +14,7 @@ from socialgnn.graph.build import Encodings, Graph
 from socialgnn.job import Job
 from socialgnn.predictions import Predictions
 
-_PACKAGES = {"node_classification": "classes", "link_prediction": "links"}
+_PACKAGES = {"link_prediction": "links", "embedding": "embedding"}
 
 M = TypeVar("M", bound=nn.Module)
 
@@ -41,23 +41,28 @@ class Fitted:
 
 def weights_of(networks: Mapping[str, nn.Module | None]) -> dict[str, Tensor]:
     present = {name: network for name, network in networks.items() if network is not None}
-    return dict(nn.ModuleDict(present).state_dict())
+    return {name: each.cpu() for name, each in nn.ModuleDict(present).state_dict().items()}
 
 
 def unit_length(embeddings: Tensor) -> Tensor:
     return torch.nn.functional.normalize(embeddings, dim=-1)
 
 
-def of_other_labels(graph: Graph, embeddings: Mapping[int, Tensor]) -> dict[str, Predictions]:
-    """From the embeddings of every label, by its place."""
+def embeddings_by_label(graph: Graph, embeddings: Mapping[int, Tensor]) -> dict[str, Predictions]:
+    """From the embeddings of some labels, by their places."""
     return {
         label: Predictions.of_embeddings(
-            table.index[first], unit_length(embeddings[at]).numpy()[first]
+            table.index[first], unit_length(embeddings[at]).numpy(force=True)[first]
         )
         for at, (label, table) in enumerate(graph.nodes.items())
+        if at in embeddings
         for first in [graph.first_seen(label)]
-        if at
     }
+
+
+def of_every_label(graph: Graph, embeddings: Mapping[int, Tensor]) -> Predictions:
+    (_, first), *others = embeddings_by_label(graph, embeddings).items()
+    return replace(first, others=dict(others))
 
 
 class Task(Protocol):
@@ -74,4 +79,5 @@ class Task(Protocol):
 
 
 def task_of(job: Job) -> Task:
-    return cast(Task, import_module(f"socialgnn.tasks.{_PACKAGES[job.task.kind]}"))
+    package = _PACKAGES.get(job.task.kind, "supervised")
+    return cast(Task, import_module(f"socialgnn.tasks.{package}"))

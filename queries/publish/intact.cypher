@@ -2,6 +2,6 @@
 UNWIND range(0, size($keys) - 1) AS row
 MATCH (n:@label {@key: $keys[row]})
 USING INDEX SEEK n:@label(@key)
-WHERE n.@stamp = $run AND all(name IN $outputs WHERE n[name] IS NOT NULL)
+WHERE n.@stamp = $run AND size([name IN $outputs WHERE n[name] IS NOT NULL]) = $filled[row]
   AND @link_count = $lengths[row]
 RETURN collect(row) AS rows

@@ -1,4 +1,5 @@
 // A node's results are replaced whole. One that holds someone else's values is left alone.
+@make_groups
 UNWIND range(0, size($keys) - 1) AS row
 MATCH (n:@label {@key: $keys[row]})
 USING INDEX SEEK n:@label(@key)

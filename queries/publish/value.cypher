@@ -1,1 +1,1 @@
-, n.@name = $values.@column[row]
+, n.@name = $values.@name[row]

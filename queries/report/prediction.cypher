@@ -1,3 +1,3 @@
-// The predicted class of one node
+// The prediction for one node
 MATCH (n:@label {@key: @value})
 RETURN n.@name AS prediction

@@ -9,7 +9,7 @@ import pytest
 import socialgnn
 from socialgnn.evaluation import Estimate
 from socialgnn.runs import gate
-from socialgnn.tasks import classes
+from socialgnn.tasks import supervised as classes
 from tests.networks import CLASSES, job, network, planted, put
 from tests.stored import assert_one_whole_run, state_of
 

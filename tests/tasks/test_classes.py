@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from socialgnn import InputError
-from socialgnn.tasks import classes
+from socialgnn.tasks import supervised as classes
 from tests.networks import CLASSES, graph_of, job, network, planted
 
 WITH_SPLIT = CLASSES | {"split": "part"}

@@ -10,6 +10,7 @@ import pandas as pd
 from socialgnn.database.connection import Database
 from socialgnn.database.extract.clock import Clock
 from socialgnn.database.extract.hops import around_seeds
+from socialgnn.database.extract.identity import identified
 from socialgnn.database.extract.nodes import NodeReader
 from socialgnn.database.extract.relationships import LinkReader, Way
 from socialgnn.database.extract.rules import read_rules
@@ -18,7 +19,7 @@ from socialgnn.database.schema import identify
 from socialgnn.job import Job
 from socialgnn.queries import cypher
 from socialgnn.settings import LinkPrediction, Relationships, Triple
-from socialgnn.tables import SAME, Tables
+from socialgnn.tables import SAME, TASK, Tables
 
 
 def extract(database: Database, job: Job) -> Tables:
@@ -26,10 +27,13 @@ def extract(database: Database, job: Job) -> Tables:
     source = Source(database, job)
     clock = Clock(job.subgraph, identify(database).now / 1000)
     readers = {label: NodeReader(source, each) for label, each in job.labels.items()}
-    link_readers = {triple: LinkReader(source, each, clock) for triple, each in job.triples.items()}
+    link_readers = {
+        triple: LinkReader(source, each, clock, job.task_properties * (triple in job.classified))
+        for triple, each in job.triples.items()
+    }
     keys = around_seeds(source, readers, link_readers) if job.subgraph.seeds else {}
     nodes = {label: reader.read(keys.get(label)) for label, reader in readers.items()}
-    links = {}
+    links, classified = {}, []
     for triple, reader in link_readers.items():
         start, kind, end = triple
         way = _way(triple, reader.settings)
@@ -40,12 +44,19 @@ def extract(database: Database, job: Job) -> Tables:
                 f"{kind} relationships that lead out of the subgraph are left out: {outside:,}."
             )
             table = table[table["target"] >= 0]
+        if triple in job.classified:
+            classified.append(
+                identified(table, reader.settings, nodes[start].index, nodes[end].index)
+            )
+            table = table.drop(columns=[TASK + each for each in job.task_properties])
         links[triple] = _distinct(_sorted(table), reader.settings.directed or start != end)
     if isinstance(job.task, LinkPrediction) and job.triples[job.predicted].time:
         _date_by_their_ends(job, nodes, links, clock)
         clock.require_one_scale()
     tables = Tables(nodes, links | dict(_twins(source, nodes)))
     rules = read_rules(source, readers, tables, clock)
+    if classified:
+        tables = replace(tables, classified=pd.concat(classified, ignore_index=True))
     return replace(tables, rules=rules, notes=tuple(dict.fromkeys(source.notes)))
 
 

@@ -9,9 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from socialgnn.database.connection import Row
-from socialgnn.errors import InputError
 from socialgnn.queries import Cypher, cypher, escaped
-from socialgnn.tables import POINT, column
+from socialgnn.tables import POINT, column, require_one_kind
 
 _SPECIAL = {
     "dates": (pa.timestamp("ms"), r"DATE|(LOCAL|ZONED) DATETIME"),
@@ -61,9 +60,7 @@ def _decoded(name: str, parts: list[Row]) -> pd.arrays.ArrowExtensionArray:
     special = [each for each in counts if each.removeprefix("lists of ") in _SPECIAL]
     if not special:
         return column(name, joined(parts, "values"))
-    if len(counts) > 1:
-        mixture = " and ".join(f"{kind} ({count:,})" for kind, count in sorted(counts.items()))
-        raise InputError(f"{name} mixes {mixture}. Store it as one type.")
+    require_one_kind(name, counts)
     kind = _SPECIAL[special[0].removeprefix("lists of ")][0]
     kind = pa.list_(kind) if special[0].startswith("lists") else kind
     return pd.arrays.ArrowExtensionArray(pa.array(joined(parts, "values"), kind))

@@ -1,5 +1,6 @@
 """Reading one kind of relationship, in pages of columns."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
@@ -18,7 +19,7 @@ from socialgnn.graph.encodings import floats, shape_of
 from socialgnn.graph.features import array_of
 from socialgnn.queries import Cypher, cypher
 from socialgnn.settings import Relationships
-from socialgnn.tables import FEATURE
+from socialgnn.tables import FEATURE, TASK
 
 RELATIONSHIPS_IN_PAGE = 100_000
 
@@ -29,9 +30,12 @@ Way = Literal["out", "in", "both"]
 class LinkReader:
     """Of those that the `where` or the `query`, and the window, choose. Making one checks names."""
 
-    def __init__(self, source: Source, settings: Relationships, clock: Clock) -> None:
+    def __init__(
+        self, source: Source, settings: Relationships, clock: Clock, for_task: Sequence[str] = ()
+    ) -> None:
         self._source, self.settings, self._clock = source, settings, clock
-        self._types: dict[str, str | None] = dict.fromkeys(settings.properties)
+        self._for_task = for_task
+        self._types: dict[str, str | None] = dict.fromkeys([*settings.properties, *for_task])
         with blaming(settings.type, query=settings.query):
             if settings.query:
                 source.returned(settings.type, settings.query, ["source", "target", *self._types])
@@ -127,6 +131,8 @@ class LinkReader:
             table["key"] = values[settings.key]
         for name in settings.encodings:
             table[FEATURE + name] = values[name]
+        for name in self._for_task:
+            table[TASK + name] = values[name]
         if settings.time:
             name = f"{settings.type}.{settings.time}"
             table["time"] = times = self._clock.times(name, values[settings.time])

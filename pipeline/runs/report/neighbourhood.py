@@ -1,22 +1,18 @@
 """A drawing of one node, its links and its results."""
 
 from collections.abc import Collection, Iterator
-from itertools import zip_longest
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.typing import ColorType
 
-from socialgnn.graph.build import Graph
+from socialgnn.graph.build import Graph, Node
 from socialgnn.runs.report.canvas import BLUE, GREY, ORANGE, short
 from socialgnn.runs.report.content import Evidence
 from socialgnn.runs.report.result_plots import class_colours, legend
 
 _NEIGHBOURS, _SUGGESTIONS = 12, 8
-
-Node = tuple[str, int]
-"""A label and a row."""
 
 
 def neighbourhood(axes: Axes, evidence: Evidence) -> str | None:
@@ -28,7 +24,7 @@ def neighbourhood(axes: Axes, evidence: Evidence) -> str | None:
         )
         suggested = {(evidence.job.predicted[2], row): score for row, score in best if row >= 0}
     # A follower who is also suggested is drawn once, as a suggestion.
-    neighbours = [each for each in _neighbours(graph, centre) if each not in suggested]
+    neighbours = [each for each in graph.neighbours(centre) if each not in suggested]
     ring = [*sorted(neighbours[:_NEIGHBOURS]), *suggested]
     angles = np.pi / 2 + 2 * np.pi * (np.arange(len(ring)) + 0.5) / max(len(ring), 1)
     place = {centre: (0.0, 0.0)} | {
@@ -49,7 +45,7 @@ def neighbourhood(axes: Axes, evidence: Evidence) -> str | None:
         elif node[0] != label:
             role, fill = "another label", GREY
         elif colours:
-            kind = predictions.values["prediction"].iloc[node[1]]
+            kind = predictions.classes.iloc[node[1]]
             role, fill = short(kind), colours.get(kind, GREY)
         else:
             role, fill = short(label), BLUE
@@ -65,23 +61,11 @@ def neighbourhood(axes: Axes, evidence: Evidence) -> str | None:
     legend(axes, list(used.items()))
     axes.set(xlim=(-2, 2), ylim=(-1.2, 1.2))
     axes.set_axis_off()
-    shown = "its best suggestions, with their scores" if suggested else "their predicted classes"
+    shown = "their predicted classes" if colours else "the links among them"
+    shown = "its best suggestions, with their scores" if suggested else shown
     return (
         f"{label} {short(predictions.keys[centre[1]], 40)} in the middle, its links, and {shown}."
     )
-
-
-def _neighbours(graph: Graph, centre: Node) -> list[Node]:
-    """One of each kind of link, then another, and so on."""
-    kinds = []
-    for (source, _, target), links in graph.links.items():
-        for near, far, own, others in (
-            (source, target, links.source, links.target),
-            (target, source, links.target, links.source),
-        ):
-            if near == centre[0]:
-                kinds.append([(far, row) for row in others[own == centre[1]].tolist()])
-    return list(dict.fromkeys(each for turn in zip_longest(*kinds) for each in turn if each))
 
 
 def _links_among(graph: Graph, nodes: Collection[Node]) -> Iterator[tuple[Node, Node]]:

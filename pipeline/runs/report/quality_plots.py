@@ -9,6 +9,13 @@ from socialgnn.runs.report.content import Evidence
 from socialgnn.text import words
 
 _FEWEST_IN_BAR = 10
+_BY_DEGREE = {
+    "link_prediction": ("links that the node had", "recall"),
+    "node_regression": ("links that the node had", "1 - squared error"),
+    "edge_classification": ("links of the lesser end", "accuracy"),
+    "graph_classification": ("members", "accuracy"),
+    "embedding": ("links that the node had", "AUC"),
+}
 
 
 def curve(trained: str, axes: Axes, evidence: Evidence) -> str | None:
@@ -40,7 +47,7 @@ def confusion(axes: Axes, evidence: Evidence) -> str | None:
     axes.set_xticks(range(len(names)), names, rotation=30, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(names)), names)
     axes.set(xlabel="predicted", ylabel="true")
-    return f"Nodes of the {evidence.diagnostics.part} part. Those off the diagonal are mistakes."
+    return f"Examples of the {evidence.diagnostics.part} part. Those off the diagonal are mistakes."
 
 
 def calibration(axes: Axes, evidence: Evidence) -> str | None:
@@ -75,8 +82,11 @@ def by_degree(axes: Axes, evidence: Evidence) -> str | None:
     axes.set_xticks(
         places, [f"{span}\n({each.count:,})" for span, each in zip(spans, bands, strict=True)]
     )
-    metric = "recall" if evidence.predictions.lists else "accuracy"
-    axes.set(xlabel="links that the node had (nodes)", ylabel=metric)
+    size, metric = _BY_DEGREE.get(evidence.job.task.kind, ("links that the node had", "accuracy"))
+    axes.set(
+        xlabel=f"{size} (examples)",
+        ylabel="F1" if "micro_f1" in evidence.outcome.metrics else metric,
+    )
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     return f"On the {evidence.diagnostics.part} part, beside the best baseline on validation data."
 
@@ -94,7 +104,8 @@ def trend(axes: Axes, evidence: Evidence) -> str | None:
     places = range(len(runs) - 1, -1, -(len(runs) // 6 + 1))
     axes.set_xticks(places, [runs[at][0].reading.time.strftime("%d %b\n%H:%M") for at in places])
     axes.set(ylabel=words(metric), xlim=(-0.5, len(runs) - 0.5))
-    axes.set_ylim(0, max(max(line[1], line[3]) for _, line in runs) * 1.1 or 1)
+    scores = [score for _, line in runs for score in (line[1], line[3])]
+    axes.set_ylim(min(0, *scores), max(0.01, *scores) * 1.1)
     axes.legend()
     if len(runs) == 1:
         return "This is the job's first training run. Later ones will line up beside it."

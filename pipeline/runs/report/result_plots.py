@@ -29,7 +29,7 @@ def embedding_map(axes: Axes, evidence: Evidence) -> str | None:
         "rasterized": True,
     }
     if colours := class_colours(evidence):
-        classes = evidence.predictions.values["prediction"].iloc[nodes]
+        classes = evidence.predictions.classes.iloc[nodes]
         axes.scatter(y, x, c=[colours.get(each, (0.8, 0.8, 0.8)) for each in classes], **dots)
         legend(axes, [(short(name), colour) for name, colour in colours.items()])
     else:
@@ -52,7 +52,9 @@ def stage_times(axes: Axes, evidence: Evidence) -> str | None:
 
 
 def class_colours(evidence: Evidence) -> dict[object, ColorType]:
-    """For the largest predicted classes."""
+    """For the largest predicted classes, where nodes have one each."""
+    if not evidence.predictions.classes.index.equals(evidence.predictions.keys):
+        return {}
     return dict(zip(evidence.predictions.class_shares().index, PALETTE, strict=False))
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from socialgnn.predictions import Predictions, plain_values
 from socialgnn.queries import Cypher, cypher, literal
 from socialgnn.runs.report.content import Evidence, Table
-from socialgnn.settings import NodeClassification
+from socialgnn.settings import NodeTask
 from socialgnn.text import cell, words
 
 _SAMPLES = 8
@@ -41,9 +42,14 @@ def queries(evidence: Evidence) -> list[str]:
         "index": literal(job.indexes.get(job.label, "")),
         "embedding": job.output("embedding") or job.key,
     }
+    statements = {each: each for each in ("relationship", "prediction", "vector_index", "run")}
+    if job.classified:
+        names["type"], statements["prediction"] = job.classified[0][1], "edge_prediction"
+    if group := job.output("group"):
+        names["group"], statements["prediction"] = group, "group_prediction"
     return [
-        cypher(f"report/{setting}", **names, name=name).strip()
-        for setting in ("relationship", "prediction", "vector_index", "run")
+        cypher(f"report/{statement}", **names, name=name).strip()
+        for setting, statement in statements.items()
         if (name := job.output(setting))
     ]
 
@@ -70,13 +76,18 @@ def _data(evidence: Evidence) -> Rows:
 
 def _samples(evidence: Evidence) -> Rows:
     job, predictions = evidence.job, evidence.predictions
+    if predictions.judged is not predictions:
+        return _other_samples(predictions.judged)
     keys, rows = predictions.keys, []
     for node in evidence.sample[:_SAMPLES].tolist():
         row: dict[str, object] = {"node": keys[node], "links": evidence.degrees[node]}
-        if isinstance(job.task, NodeClassification):
+        if isinstance(job.task, NodeTask):
             known = evidence.graph.nodes[job.label][job.task.target]
-            row["known"] = known.iloc[node] if known.notna().iloc[node] else ""
-        row |= {str(name): values.iloc[node] for name, values in predictions.values.items()}
+            row["known"] = plain_values(known.iloc[[node]])[0] if known.notna().iloc[node] else ""
+        row |= {
+            str(name): plain_values(values.iloc[[node]])[0]
+            for name, values in predictions.values.items()
+        }
         if lists := predictions.lists:
             best = zip(lists.targets[node, :_SUGGESTIONS_SHOWN], lists.scores[node], strict=False)
             row["best suggestions"] = ", ".join(
@@ -84,6 +95,15 @@ def _samples(evidence: Evidence) -> Rows:
             )
         rows.append(row)
     return rows
+
+
+def _other_samples(judged: Predictions) -> Rows:
+    """Of relationships or groups."""
+    names = judged.keys.to_frame(name="group") if judged.ends is None else judged.ends
+    table = names.join(judged.values).dropna(axis=1, how="all")
+    table = table.iloc[:: len(table) // _SAMPLES + 1]
+    columns = {str(name): plain_values(values) for name, values in table.items()}
+    return [{name: each[row] for name, each in columns.items()} for row in range(len(table))]
 
 
 def _since(evidence: Evidence) -> Rows:

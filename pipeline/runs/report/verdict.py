@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socialgnn.diagnostics import Diagnostics
 from socialgnn.runs.record import VERDICTS
 from socialgnn.runs.report.content import Evidence, Verdict
+from socialgnn.settings import EdgeClassification, GraphClassification
 from socialgnn.text import words
 
 _FEW_EXAMPLES = 100
@@ -21,7 +21,7 @@ def verdict(evidence: Evidence) -> Verdict:
     advice = [*outcome.reasons]
     if outcome.status == "held_back":
         advice.append("If that is expected, run again with force.")
-    advice += [*_doubts(evidence), *_weak_spots(evidence.diagnostics, outcome.predictor)]
+    advice += [*_doubts(evidence), *_weak_spots(evidence)]
     return Verdict(
         title[0].upper() + title[1:],
         not outcome.reasons,
@@ -38,7 +38,7 @@ def _summary(evidence: Evidence) -> Iterator[str]:
         yield "There is no test part, so the run has no test scores."
     else:
         metric, score, name, baseline = record.headline
-        gain = f" ({score / baseline - 1:+.0%})" if baseline else ""
+        gain = f" ({score / baseline - 1:+.0%})" if baseline > 0.01 else ""
         scored = f"On test data, {words(outcome.predictor)} has {words(metric)} {score:.3f}"
         if name == outcome.predictor:
             yield f"{scored}. It is itself the best baseline."
@@ -48,6 +48,8 @@ def _summary(evidence: Evidence) -> Iterator[str]:
             yield f"The run that was live had {evidence.live.headline[1]:.3f}."
     if outcome.written.nodes:
         links = f" and {outcome.written.links:,} suggestions" if outcome.written.links else ""
+        if outcome.written.relationships:
+            links = f" and {outcome.written.relationships:,} relationships"
         yield f"Results for {outcome.written.nodes:,} nodes{links} were written."
 
 
@@ -63,11 +65,17 @@ def _doubts(evidence: Evidence) -> Iterator[str]:
     for name, distance in outcome.drift.items():
         if distance > _LARGE_DRIFT:
             yield f"The drift in {name} since the live run is large: {distance:.2f}."
-    if skipped := outcome.written.skipped_nodes:
-        yield f"{skipped:,} nodes were skipped, as they changed or hold someone else's values."
+    written = outcome.written
+    for unit, count in (
+        ("nodes", written.skipped_nodes),
+        ("relationships", written.skipped_relationships),
+    ):
+        if count:
+            yield f"{count:,} {unit} were skipped, as they changed or hold someone else's values."
 
 
-def _weak_spots(diagnostics: Diagnostics, predictor: str) -> Iterator[str]:
+def _weak_spots(evidence: Evidence) -> Iterator[str]:
+    diagnostics, predictor = evidence.diagnostics, evidence.outcome.predictor
     curve = diagnostics.curves["network"]
     if (
         "ranker" in diagnostics.curves
@@ -80,6 +88,7 @@ def _weak_spots(diagnostics: Diagnostics, predictor: str) -> Iterator[str]:
             if sum(row) >= _ENOUGH_TO_JUDGE and row[at] < sum(row) / 2:
                 yield f"Only {row[at] / sum(row):.0%} of class {confusion.classes[at]} is found."
     bands = [each for each in diagnostics.by_degree if each.count >= _ENOUGH_TO_JUDGE]
+    bands = [] if isinstance(evidence.job.task, EdgeClassification | GraphClassification) else bands
     if bands and bands[0].scores[predictor] < max(each.scores[predictor] for each in bands) / 2:
         yield (
             f"Nodes with {bands[0].least} to {bands[0].most} links score only "

@@ -1,7 +1,6 @@
 """Training a link model on four parts of the pairs, each seen from the graph before it."""
 
 from functools import partial
-from typing import get_args
 
 import numpy as np
 from torch import Tensor
@@ -10,9 +9,8 @@ from socialgnn.diagnostics import Diagnostics, by_degree, reliability
 from socialgnn.evaluation import evaluate
 from socialgnn.graph.build import Graph
 from socialgnn.job import Job
-from socialgnn.models.encoder import Architecture, described_relations
+from socialgnn.models.architecture import Shape
 from socialgnn.models.trainer import Schedule, train
-from socialgnn.settings import ModelKind
 from socialgnn.tasks.links.candidates import Candidates, Finder
 from socialgnn.tasks.links.cuts import PARTS, RANKER, TEST, VALID, Cuts
 from socialgnn.tasks.links.held_out import HeldOut, best_of
@@ -109,20 +107,8 @@ def _train_scorer(job: Job, cuts: Cuts) -> PairLearner:
     graph = arena.graph
     best = model.effort == "best"
     validation = HeldOut.of(cuts.whole.without_rules(), cuts.parts == VALID, 0).arcs()
-    kinds = [model.kind] if model.kind else get_args(ModelKind)
-    architectures = [
-        Architecture(
-            kind=kind,
-            layers=model.layers or 2,
-            width=max(model.embedding_size, 128 if best else 64),
-            embedding_size=model.embedding_size,
-            dropout=0,
-            residual=True,
-            identified=list(graph.nodes)[bool(graph.features[job.label].columns) :],
-            described=described_relations(graph),
-        )
-        for kind in kinds
-    ]
+    identified = list(graph.nodes)[bool(graph.features[job.label].columns) :]
+    architectures = Shape(width=128 if best else 64).architectures(model, graph, identified)
     epochs = model.epochs or (300 if best else 60)
     schedule = Schedule(
         epochs,

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from socialgnn.graph.build import Relation
-from socialgnn.models.encoder import Architecture, Encoder, log_degrees
+from socialgnn.models.architecture import Architecture
+from socialgnn.models.encoder import Encoder, log_degrees
 from socialgnn.models.trainer import Learner
 from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.task import unit_length

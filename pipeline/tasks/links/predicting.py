@@ -16,7 +16,7 @@ from socialgnn.tasks.links.held_out import HeldOut, best_of
 from socialgnn.tasks.links.network import PairScorer
 from socialgnn.tasks.links.ranker import Ranker
 from socialgnn.tasks.links.scoring import Details, scores_by
-from socialgnn.tasks.task import Fitted, of_other_labels
+from socialgnn.tasks.task import Fitted, embeddings_by_label
 
 # Bounds the memory that candidates and their signals take at one time.
 _SUGGESTIONS_AT_ONCE = 40_000
@@ -44,7 +44,7 @@ def predict(job: Job, graph: Graph, fitted: Fitted) -> Predictions:
         embeddings=finder.embeddings[: len(keys)].numpy(),
         lists=RankedLists(targets, scores.round(6), graph.nodes[job.predicted[2]].index),
         known=arena.links.hashes(arena.hashes),
-        others=of_other_labels(
+        others=embeddings_by_label(
             graph, encoder(encoder.view(graph.relations), others) if others else {}
         ),
     )

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 from scipy import optimize, special
 from torch import Tensor
 
-from socialgnn.models.encoder import Architecture
+from socialgnn.models.architecture import Architecture
 from socialgnn.tasks.links.candidates import BASELINES, Candidates
 from socialgnn.tasks.links.ranker import Ranker
 

@@ -1,9 +1,10 @@
-"""Spreading beliefs about classes along the links, with no training."""
+"""Spreading beliefs along the links, with no training."""
 
 from collections.abc import Iterator
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from socialgnn.graph.build import Graph
 from socialgnn.models.layer import States
@@ -27,14 +28,19 @@ class Propagation:
             for each in graph.relations
         ]
 
-    def __call__(self, start: Tensor, reach: float) -> Tensor:
-        """Iterate P = (1 - reach) start + reach D^-1/2 A D^-1/2 P, and make each row sum to 1."""
-        beliefs = {0: start}
-        for _ in range(_STEPS if reach else 0):
-            heard = self._step(beliefs)
-            beliefs = {at: each * reach for at, each in heard.items() if at}
-            beliefs[0] = torch.lerp(start, heard[0], reach)
-        return beliefs[0] / beliefs[0].sum(dim=1, keepdim=True)
+    def __call__(self, known: Tensor, beliefs: Tensor, reach: float, trust: float = 1) -> Tensor:
+        """Iterate P = (1 - reach) start + reach D^-1/2 A D^-1/2 P, as a weighted mean.
+
+        `known` is as `Labels.shown` gives it. Other nodes start from `beliefs`, weighing `trust`.
+        """
+        guessed = pad(beliefs.expand(len(known), -1), (0, 1), value=1) * trust
+        start = torch.where(known[:, -1:] > 0, known, guessed)
+        spread = {0: start}
+        for _ in range(_STEPS):
+            heard = self._step(spread)
+            spread = {at: each * reach for at, each in heard.items() if at}
+            spread[0] = torch.lerp(start, heard[0], reach)
+        return spread[0][:, :-1] / spread[0][:, -1:]
 
     def echoes(self, start: Tensor) -> Iterator[Tensor]:
         """What each node hears of `start` after one step, after two, and so on."""

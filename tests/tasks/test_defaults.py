@@ -1,17 +1,15 @@
-"""What holds for each kind of task, with each kind of model."""
-
-from typing import get_args
+"""The two main tasks with the two usual models, at their default settings."""
 
 import numpy as np
 import pytest
 
-from socialgnn.settings import ModelKind
+from socialgnn.models.architecture import USUAL_KINDS
 from socialgnn.tasks.task import task_of
 from tests.networks import CLASSES, LINKS, graph_of, job, network, planted
 
 pytestmark = [
     pytest.mark.parametrize("task", [LINKS, CLASSES], ids=["links", "classes"]),
-    pytest.mark.parametrize("kind", get_args(ModelKind)),
+    pytest.mark.parametrize("kind", USUAL_KINDS),
 ]
 
 

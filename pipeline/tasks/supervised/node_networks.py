@@ -1,0 +1,123 @@
+"""The graph networks that predict for nodes."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import torch
+from torch import Tensor, nn
+
+from socialgnn.graph.build import Graph
+from socialgnn.models.architecture import Architecture
+from socialgnn.models.encoder import Encoder
+from socialgnn.models.layer import States
+from socialgnn.models.paper_gcn import PaperGcn
+from socialgnn.tasks.supervised.labels import TRAIN, Labels
+from socialgnn.tasks.supervised.networks import Network
+from socialgnn.tasks.supervised.propagation import Propagation
+
+_SHOWN_SHARE = 0.6
+_HINT_HOPS = (1, 2, 4)
+_EPOCHS_BEFORE_TEACHING = 24
+_PAPERS_PENALTY = 5e-4
+
+
+class NodeNetwork(Network):
+    def __init__(self, graph: Graph, labels: Labels, architecture: Architecture) -> None:
+        super().__init__(labels, architecture.embedding_size)
+        self.architecture, self.graph = architecture, graph
+        self.encoder = Encoder(architecture, graph, [0])
+        self.fixed_view = None if architecture.described else self.encoder.view(graph.relations)
+
+    def embed(self, shown: Tensor, rows: Tensor) -> Tensor:
+        return self._encoded(shown, range(1))[0].index_select(0, rows)
+
+    def node_embeddings(self, shown: Tensor) -> States:
+        others = range(1, len(self.graph.nodes))
+        return self._encoded(shown, others) if others else {}
+
+    def hints(self, shown: Tensor) -> Tensor | None:
+        return None
+
+    def _encoded(self, shown: Tensor, labels: range) -> States:
+        view = self.fixed_view or self.encoder.view(self.graph.relations)
+        embeddings: States = self.encoder(view, labels, self.hints(shown))
+        return embeddings
+
+
+class HintedNetwork(NodeNetwork):
+    """Also reads the known labels around a node, and never that of one that it is judged on."""
+
+    reads_labels = True
+
+    def __init__(
+        self, graph: Graph, labels: Labels, architecture: Architecture, propagation: Propagation
+    ) -> None:
+        super().__init__(graph, labels, architecture)
+        self.propagation = propagation
+        columns = (labels.target.width + 1) * (1 + len(_HINT_HOPS))
+        self.hinting = nn.Linear(columns, architecture.width, bias=False)
+
+    def hints(self, shown: Tensor) -> Tensor:
+        """From each node's own label, and the labels' means in rings around it."""
+        known = self.labels.shown(shown)
+        rings, ring = [known], torch.zeros_like(known)
+        for hop, heard in enumerate(islice(self.propagation.echoes(known), _HINT_HOPS[-1]), 1):
+            ring += heard
+            if hop in _HINT_HOPS:
+                # Means, unlike counts, stay the same when more of the labels are shown.
+                rings.append(ring / (ring[:, -1:] + 0.02))
+                ring = torch.zeros_like(heard)
+        hints: Tensor = self.hinting(torch.cat(rings, dim=1))
+        return hints
+
+    def losses(self) -> Iterator[Tensor]:
+        yield self.loss(*self.labels.deal(_SHOWN_SHARE))
+
+
+class SelfTaughtNetwork(NodeNetwork):
+    """For classes with few labels: it also learns from its own beliefs, smoothed over the graph."""
+
+    epoch = 0
+    beliefs: Tensor | None = None
+
+    def __init__(
+        self, graph: Graph, labels: Labels, architecture: Architecture, propagation: Propagation
+    ) -> None:
+        super().__init__(graph, labels, architecture)
+        self.propagation, self.everyone = propagation, torch.arange(len(labels.truth))
+
+    def losses(self) -> Iterator[Tensor]:
+        self.epoch += 1
+        labels, target = self.labels, self.labels.target
+        outputs = self(labels.fitted, self.everyone)
+        doubted = labels.truth[labels.fitted] * 0.9 + 0.1 / target.width
+        loss = target.loss(outputs[labels.fitted], doubted)
+        if self.beliefs is not None and self.epoch > _EPOCHS_BEFORE_TEACHING:
+            others = labels.parts != TRAIN
+            loss = loss + target.loss(outputs[others], self.beliefs[others])
+        yield loss
+
+    def validation_loss(self) -> float:
+        # This pass is without dropout, so it also gives the best beliefs to learn from.
+        labels = self.labels
+        outputs = self(labels.fitted, self.everyone)
+        smoothed = self.propagation(labels.shown(labels.fitted), outputs.softmax(dim=1), 0.9)
+        self.beliefs = nn.functional.normalize(smoothed**1.3, p=1)
+        return self.tempered_loss(outputs[labels.checked], labels.checked)
+
+
+class PaperNetwork(Network):
+    """softmax(Â ReLU(Â X W0) W1), with the paper's penalty on W0."""
+
+    def __init__(self, graph: Graph, labels: Labels, architecture: Architecture) -> None:
+        super().__init__(labels, architecture.embedding_size, bias=False)
+        nn.init.xavier_uniform_(self.head.weight)
+        self.architecture, self.encoder = architecture, PaperGcn(architecture, graph)
+
+    def embed(self, shown: Tensor, rows: Tensor) -> Tensor:
+        embedded: Tensor = self.encoder().index_select(0, rows)
+        return embedded
+
+    def losses(self) -> Iterator[Tensor]:
+        squares = sum(each.square().sum() for each in self.encoder.parameters())
+        yield self.loss(self.labels.fitted, self.labels.fitted) + _PAPERS_PENALTY / 2 * squares

@@ -1,0 +1,71 @@
+"""What the nodes, the relationships or the groups that get predictions provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+from torch import Tensor
+
+from socialgnn.graph.build import Graph
+from socialgnn.job import Job
+from socialgnn.models.architecture import USUAL_KINDS, Architecture, Shape
+from socialgnn.models.inputs import Inputs
+from socialgnn.models.layer import States
+from socialgnn.models.trainer import Schedule
+from socialgnn.predictions import Predictions
+from socialgnn.settings import ModelKind, Supervised
+from socialgnn.tasks.supervised.labels import Items, Labels
+from socialgnn.tasks.supervised.networks import Network
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One training, from which the best of `kinds` emerges."""
+
+    shape: Shape
+    schedule: Schedule
+    kinds: Sequence[ModelKind] = field(default=USUAL_KINDS)
+
+
+class Subject(ABC):
+    items: Items
+    rule: str | None = None
+    """The name of the baseline that only spreads the known labels."""
+    reaches: Sequence[float] = (0.0,)
+    """How far beliefs may be spread."""
+
+    def __init__(self, job: Job, graph: Graph) -> None:
+        assert isinstance(job.task, Supervised)
+        self.job, self.task, self.graph = job, job.task, graph
+
+    @abstractmethod
+    def recipes(self, labels: Labels) -> list[Recipe]: ...
+
+    def architectures(self, recipe: Recipe) -> list[Architecture]:
+        # Nodes of other labels may have no features, and tell of the items only by who they are.
+        others = list(self.graph.nodes)[1:]
+        return recipe.shape.architectures(self.job.model, self.graph, others, recipe.kinds)
+
+    @abstractmethod
+    def network(self, labels: Labels, architecture: Architecture) -> Network: ...
+
+    @abstractmethod
+    def flat_inputs(self) -> Inputs | None:
+        """What a model without the graph would know of each item, if anything."""
+
+    def spread(self, labels: Labels, shown: Tensor, beliefs: Tensor | None, reach: float) -> Tensor:
+        """The beliefs after mixing with the labels around, or without any, those of the `rule`."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def emit(self, results: Predictions, nodes: States) -> Predictions:
+        """The job's predictions, from those of the items and the `node_embeddings`."""
+
+    def columns(self, table: pd.DataFrame, owner: str) -> tuple[pd.Series, pd.Series | None]:
+        """The target and the split."""
+        target, split = self.task.target or "type", self.task.split
+        return (
+            table[target].rename(f"{owner}.{target}"),
+            table[split].rename(f"{owner}.{split}") if split else None,
+        )

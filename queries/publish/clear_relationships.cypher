@@ -1,0 +1,5 @@
+UNWIND $ids AS id
+MATCH ()-[n]->()
+WHERE elementId(n) = id AND @ours
+SET n += $retired
+RETURN count(*) AS answer

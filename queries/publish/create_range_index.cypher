@@ -1,0 +1,1 @@
+CREATE RANGE INDEX @name FOR (n:@label) ON n.@property

@@ -1,0 +1,3 @@
+MATCH (n:@label)
+WHERE NOT @ours
+RETURN count(*) AS found

@@ -1,0 +1,3 @@
+MATCH ()-[n:@types]->()
+WHERE @ours
+RETURN collect(elementId(n)) AS ids
