@@ -3,6 +3,7 @@
 import numpy as np
 
 import socialgnn
+from socialgnn.predictions import plain_values
 from socialgnn.queries import escaped
 
 
@@ -46,24 +47,44 @@ def assert_one_whole_run(database, job):
         _assert_values(job, run, label, expected, [x["n"] for x in rows if label in x["of"]])
         rows = [each for each in rows if label not in each["of"]]
     assert not rows
+    _assert_relationships(database, job, run, saved.relationships)
     if kind := job.output("relationship"):
         links = database.read(
             f"MATCH (a)-[r:{escaped(kind)}]->(b) WHERE r.run IS NOT NULL "
-            "RETURN [a[$key], b[$other], r.rank, r.score, r.run] AS link",
+            "RETURN [a[$key], b[$other], r.rank, r.score, r.mutual, r.via, r.reason, r.run] "
+            "AS link",
             key=job.key,
             other=job.labels[job.predicted[2]].key,
         )
-        expected = [[*link, run] for link in saved.links().itertuples(index=False)]
+        table = saved.links()
+        if not job.write.reasons or "reason" not in table:
+            table = table.assign(mutual=None, via=None, reason=None)
+        expected = [[*link, run] for link in table.itertuples(index=False)]
         assert sorted(row["link"] for row in links) == sorted(expected)
     return run
 
 
+def _assert_relationships(database, job, run, saved):
+    key = job.triples[job.classified[0]].key if saved else None
+    names = [job.output(each) or "" for each in ("prediction", "confidence")]
+    rows = database.read(
+        "MATCH (a)-[r]->(b) WHERE r[$stamp] IS NOT NULL RETURN [type(r), a.id, "
+        "coalesce(b.id, b.name), r[$key]] + [name IN $names | r[name]] + r[$stamp] AS row",
+        stamp=job.output("run"),
+        key=key or "",
+        names=names,
+    )
+    table = saved.ends.join(saved.values) if saved else {}
+    expected = [[*row, run] for row in zip(*(plain_values(table[x]) for x in table), strict=True)]
+    assert sorted(repr(each["row"]) for each in rows) == sorted(map(repr, expected))
+
+
 def _assert_values(job, run, label, saved, nodes):
-    nodes = sorted(nodes, key=lambda node: node[job.labels[label].key])
-    assert [node[job.labels[label].key] for node in nodes] == saved.keys.tolist()
+    nodes = sorted(nodes, key=lambda node: node[job.keys[label]])
+    assert [node[job.keys[label]] for node in nodes] == saved.keys.tolist()
     assert {node[job.output("run")] for node in nodes} <= {run}
     if nodes and (name := job.output("embedding")):
         np.testing.assert_array_equal([node[name] for node in nodes], saved.embeddings)
     for column in saved.values:
         if name := job.output(column):
-            assert [node[name] for node in nodes] == saved.values[column].tolist()
+            assert [node.get(name) for node in nodes] == plain_values(saved.values[column])

@@ -26,7 +26,7 @@ def test_every_job_that_is_shown_is_valid(tmp_path):
     texts = [each.read_text() for each in ROOT.glob("examples/*.toml")]
     texts += blocks("README.md", "toml") + blocks("docs/jobs.md", "toml")
     names = {socialgnn.read_job(job_file(tmp_path, text)).name for text in texts}
-    assert names == {"friends", "segments", "groups"}
+    assert names == {each.stem for each in ROOT.glob("examples/*.toml")}
 
 
 def test_the_python_example_runs(db, capsys):

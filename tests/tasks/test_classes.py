@@ -79,7 +79,7 @@ def test_a_class_with_one_member_trains_with_a_note():
     net = planted()
     net.node_columns["group"][0] = "lonely"
     fitted, _ = fit_and_predict(job(CLASSES), net)
-    assert "lonely" in fitted.details["classes"]
+    assert "lonely" in fitted.details["target"]["classes"]
     assert "'lonely'" in fitted.evaluation.notes[0]
 
 
@@ -89,7 +89,7 @@ def test_a_class_with_one_member_trains_with_a_note():
         (["a", "a", None], "has only 'a' among the nodes to train on"),
         ([None, None, None], "has no class"),
         ([0.5, 1.5, 2.5], "holds floats, which are not classes"),
-        ([["a"], ["b"], ["a"]], "holds lists of strings"),
+        ([[0.5], [1.5], [0.5]], "holds lists of floats"),
     ],
 )
 def test_unusable_targets_are_refused(labels, message):
