@@ -5,8 +5,9 @@ SOURCES := $(sort $(shell find pipeline flows queries -type f -not -path '*/__py
 # The editable install links each file, so it is made again whenever the list of files changes.
 LINKED := $(VENV)/.linked-$(firstword $(shell echo $(SOURCES) | cksum))
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+BENCH := $(BIN)/python -m benchmarks
 
-.PHONY: install demo test test-neo4j-2026 test-faults lint browser constraints
+.PHONY: install demo test test-neo4j-2026 test-faults lint bench browser constraints
 
 install: $(LINKED)
 
@@ -28,6 +29,21 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# DATA holds a folder for each public graph. Each benchmark also runs alone: see its --help.
+bench: install
+	@test -d "$(DATA)" || (echo "Name the folder of the graphs: make bench DATA=folder" && false)
+	$(UV) pip install --python $(VENV) --constraints constraints.txt \
+		--requirements pyproject.toml --extra bench
+	$(BENCH).quality "$(DATA)" --peers gds script
+	$(BENCH).quality "$(DATA)" --effort best
+	$(BENCH).kinds "$(DATA)"
+	$(BENCH).extraction "$(DATA)"
+	$(BENCH).publishing "$(DATA)"
+	$(BENCH).overhead "$(DATA)"
+	$(BENCH).memory "$(DATA)"
+	$(BENCH).commands
+	$(BENCH).scale
 
 # The Chromium on the PATH, or else Debian's where we may install it, or else Playwright's.
 browser: install

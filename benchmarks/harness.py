@@ -5,8 +5,8 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,37 +19,87 @@ from socialgnn.servers.prefect_server import EmbeddedPrefect
 
 COMMAND = Path(sys.executable).with_name("socialgnn")
 
+_STOPWATCH = Path(__file__).with_name("stopwatch.py")
+_WITHOUT_PREFECT = (
+    "import socialgnn, sys; print(socialgnn.run(sys.argv[1], force=True).model_dump_json())"
+)
+
 
 @dataclass(frozen=True)
 class Timed:
-    answer: dict[str, Any]
+    """A process from its start to its exit, with peak resident memory."""
+
+    output: str
     seconds: float
     gigabytes: float
+    server_gigabytes: float
+    """Neo4j's meanwhile. Java gives little back, so this includes what earlier work took."""
+
+    @property
+    def answer(self) -> Any:
+        return json.loads(self.output)
+
+    @property
+    def stages(self) -> dict[str, float]:
+        return self.answer["seconds"]
+
+    def __str__(self) -> str:
+        stages = ", ".join(f"{name} {seconds:.1f}" for name, seconds in self.stages.items())
+        return (
+            f"{self.seconds:.1f} s ({stages}); {self.gigabytes:.2f} GB, "
+            f"Neo4j {self.server_gigabytes:.2f} GB"
+        )
 
 
 @contextmanager
-def servers(heap: str | None = None) -> Iterator[tuple[Database, Path]]:
-    """An empty Neo4j and a Prefect server, which commands then use, and a scratch folder."""
+def servers(
+    heap: str | None = None, neo4j: Callable[..., EmbeddedNeo4j] = EmbeddedNeo4j
+) -> Iterator[tuple[Database, Path]]:
+    """A new Neo4j and a Prefect server, which commands then use, and a scratch folder."""
     ignore_the_environment()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SOCIALGNN_HOME"] = folder
-        with EmbeddedPrefect() as prefect, EmbeddedNeo4j(heap=heap) as neo4j:
+        with EmbeddedPrefect() as prefect, neo4j(heap=heap) as server:
             prefect.wait()
-            with Database(neo4j.address()) as database:
+            with Database(server.address()) as database:
                 yield database, Path(folder)
 
 
 def timed(*arguments: str | Path) -> Timed:
-    """Run the command with --json, from its start to its exit, with its peak resident memory."""
-    start = time.perf_counter()
-    with subprocess.Popen([COMMAND, *arguments, "--json"], stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"socialgnn {arguments[0]} failed: {output.decode()}")
-    kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-    return Timed(json.loads(output), time.perf_counter() - start, kilobytes / 2**20)
+    """A socialgnn command, with --json."""
+    return timed_process(COMMAND, *arguments, "--json")
+
+
+def through_the_api(job: Path) -> Timed:
+    return timed_process(sys.executable, "-c", _WITHOUT_PREFECT, job)
+
+
+def timed_process(*command: str | Path, environment: dict[str, str] | None = None) -> Timed:
+    with _server_memory() as samples:
+        watched = subprocess.check_output(
+            [sys.executable, "-I", _STOPWATCH, *command], env=os.environ | (environment or {})
+        )
+    measured = json.loads(watched)
+    if measured.pop("status"):
+        raise SystemExit(f"{' '.join(map(str, command))} failed: {measured['output']}")
+    return Timed(**measured, server_gigabytes=max(samples) / 2**30)
+
+
+@contextmanager
+def _server_memory() -> Iterator[list[int]]:
+    server = EmbeddedNeo4j().folder.process("server")
+    assert server
+    samples, finished = [server.memory_info().rss], threading.Event()
+
+    def sample() -> None:
+        while not finished.wait(0.2):
+            samples.append(server.memory_info().rss)
+
+    threading.Thread(target=sample, daemon=True).start()
+    try:
+        yield samples
+    finally:
+        finished.set()
 
 
 def write_job(path: Path, name: str, **tables: dict[str, Any]) -> Path:

@@ -9,7 +9,7 @@ import pandas as pd
 
 import socialgnn
 from benchmarks.harness import servers, timed
-from benchmarks.quality import accuracy
+from benchmarks.held_out import accuracy
 from socialgnn.database.connection import Database
 
 SEEDS = range(3)

@@ -1,25 +1,11 @@
 """What Prefect adds to a run: the command beside the Python API, each in a process of its own."""
 
 import argparse
-import json
 import statistics
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import socialgnn
-from benchmarks.harness import Timed, servers, timed, write_job
-
-WITHOUT_PREFECT = (
-    "import socialgnn, sys; print(socialgnn.run(sys.argv[1], force=True).model_dump_json())"
-)
-
-
-def through_the_api(job: Path) -> Timed:
-    start = time.perf_counter()
-    output = subprocess.check_output([sys.executable, "-c", WITHOUT_PREFECT, job])
-    return Timed(json.loads(output), time.perf_counter() - start, 0)
+from benchmarks.harness import servers, through_the_api, timed, write_job
 
 
 def main() -> None:

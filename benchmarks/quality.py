@@ -1,4 +1,4 @@
-"""Accuracy and recall with default settings, on data that never enters the database.
+"""Scores, time and memory on data that never enters the database, alone or beside peers.
 
 The data folder has a folder for each graph, with `nodes.csv` and `edges.csv`.
 """
@@ -6,140 +6,98 @@ The data folder has a folder for each graph, with `nodes.csv` and `edges.csv`.
 import argparse
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
 
-import numpy as np
-import pandas as pd
-
-import socialgnn
-from benchmarks.harness import Timed, servers, timed, write_job
+from benchmarks.cases import BY_TITLE, CASES, Case, Trial, load_trial, load_warm_up, read_graph
+from benchmarks.contenders import PEERS, US, clear_results, contend, neo4j_with_gds
+from benchmarks.harness import Timed, servers
+from benchmarks.held_out import hold_out_labels, hold_out_pairs
 from socialgnn.database.connection import Database
+from socialgnn.servers.neo4j_server import EmbeddedNeo4j
+
+__all__ = ["CASES", "Case", "hold_out_labels", "hold_out_pairs"]
 
 
 @dataclass(frozen=True)
-class Case:
-    task: str
-    graph: str
-    features: tuple[str, ...] = ()
-    seeds: int = 3
+class Result:
+    scores: dict[str, float]
+    run: Timed
 
 
-CASES = [
-    Case("classes", "cora", ("tags",), seeds=5),
-    Case("classes", "facebook_page_page", ("tags",)),
-    Case("links", "twitch_engb", ("tags", "days", "views", "partner")),
-    Case("links", "facebook_page_page", ("tags",)),
-    Case("links", "collegemsg"),
-    Case("links", "bitcoin_otc"),
-    Case("links", "slashdot", seeds=1),
-]
+def contest(
+    database: Database, scratch: Path, trial: Trial, effort: str, peers: list[str]
+) -> dict[str, Result]:
+    """Each contender in turn, on the same loaded graph."""
+    # The peers build no vector index.
+    job = trial.job(scratch, effort, vector_index=not peers)
+    results: dict[str, Result] = {}
+    for contender in (US, *peers):
+        if results:
+            clear_results(database, [*results][-1], job)
+        run = contend(database, contender, job)
+        results[contender] = Result(trial.scores(database), run)
+        scores = ", ".join(f"{name} {each:.3f}" for name, each in results[contender].scores.items())
+        remark = own_test(run) if contender == US else time_ratio([run], [results[US].run])
+        title = f"{trial.case.title}, seed {trial.seed}, {contender}"
+        print(f"  {title}: {scores}; {run}; {remark}", flush=True)
+    if peers:
+        clear_results(database, peers[-1], job)
+    return results
 
 
-def hold_out_labels(nodes: pd.DataFrame, seed: int) -> pd.Series:
-    """Blank the published test part's labels, or else a fifth of them, and return those."""
-    if "split" in nodes:
-        held = nodes["split"] == "test"
-    else:
-        held = np.random.default_rng(seed).permutation(len(nodes)) < len(nodes) / 5
-    truth = nodes[held].set_index("id")["label"]
-    nodes.loc[held, "label"] = ""
-    return truth
+def own_test(run: Timed) -> str:
+    """What the run says of itself, from the test part that it split off the loaded graph."""
+    metrics, baselines = run.answer["metrics"], run.answer["baselines"]
+    by = f"by {run.answer['predictor']}"
+    if not (metrics and baselines):
+        return by
+    metric = next(iter(metrics))
+    best = max(baselines, key=lambda name: baselines[name][metric])
+    return f"{by}, own test {metric} {metrics[metric]:.3f}, {best} {baselines[best][metric]:.3f}"
 
 
-def hold_out_pairs(edges: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows that stay, and the last tenth of the distinct pairs: by time, or else shuffled."""
-    ends = np.sort(edges[["source", "target"]].to_numpy(np.int64), axis=1)
-    rows = pd.DataFrame(ends, columns=["low", "high"])
-    rows["time"] = edges["time"].astype(float) if "time" in edges else 0.0
-    pairs = rows[rows["low"] != rows["high"]].groupby(["low", "high"], as_index=False).min()
-    pairs = pairs.sample(frac=1, random_state=seed).sort_values("time", kind="stable")
-    held = pairs.iloc[int(len(pairs) * 0.9) :]
-    stays = ~pd.MultiIndex.from_arrays(ends.T).isin(pd.MultiIndex.from_frame(held[["low", "high"]]))
-    # Nor does anything stay that happened after the first held-out pair was made.
-    return edges[stays & (rows["time"] <= held["time"].min())], held
+def time_ratio(theirs: list[Timed], ours: list[Timed]) -> str:
+    ratio = sum(run.seconds for run in theirs) / sum(run.seconds for run in ours)
+    return f"{ratio:.2f} times our time"
 
 
-def accuracy(database: Database, name: str, truth: pd.Series) -> float:
-    rows = database.read(f"MATCH (n:{name}) RETURN n.id AS id, n.{name}_prediction AS class")
-    predicted = {str(row["id"]): str(row["class"]) for row in rows}
-    return float(np.mean([predicted[key] == label for key, label in truth.items()]))
-
-
-def recall(database: Database, name: str, held: pd.DataFrame, seed: int) -> float:
-    partners: dict[int, set[int]] = {}
-    for low, high in zip(held["low"], held["high"], strict=True):
-        partners.setdefault(low, set()).add(high)
-        partners.setdefault(high, set()).add(low)
-    sample = np.random.default_rng(seed).permutation(sorted(partners))[:3000].tolist()
-    rows = database.read(
-        f"MATCH (n:{name}) WHERE n.id IN $ids "
-        f"RETURN n.id AS id, [(n)-[:PREDICTED_{name.upper()}]->(other) | other.id] AS suggested",
-        ids=sample,
-    )
-    found = [
-        len(partners[row["id"]] & {*row["suggested"]}) / len(partners[row["id"]]) for row in rows
-    ]
-    return float(np.mean(found))
-
-
-def measure(
-    database: Database, scratch: Path, data: Path, case: Case, seed: int
-) -> tuple[float, Timed]:
-    nodes, edges = (
-        pd.read_csv(data / case.graph / f"{each}.csv", dtype=str, keep_default_na=False)
-        for each in ("nodes", "edges")
-    )
-    name = f"{case.task}_{case.graph}_{seed}"
-    relationships = {"type": f"IN_{name}"} | ({"time": "time"} if "time" in edges else {})
-    task = {"kind": "link_prediction"}
-    if case.task == "classes":
-        truth = hold_out_labels(nodes, seed)
-        task = {"kind": "node_classification", "target": "label"}
-        task |= {"split": "split"} if "split" in nodes else {}
-    else:
-        edges, held = hold_out_pairs(edges, seed)
-    files = {"nodes": scratch / "nodes.csv", "edges": scratch / "edges.csv"}
-    nodes.to_csv(files["nodes"], index=False)
-    edges.to_csv(files["edges"], index=False)
-    socialgnn.load(nodes=files["nodes"], edges=files["edges"], label=name, type=f"IN_{name}")
-    job = write_job(
-        scratch / "job.toml",
-        name,
-        nodes={"label": name, "key": "id", "features": case.features},
-        relationships=relationships,
-        task=task,
-        model={"seed": seed},
-    )
-    run = timed("run", job)
-    if case.task == "classes":
-        return accuracy(database, name, truth), run
-    return recall(database, name, held, seed), run
+def summarise(case: Case, contests: list[dict[str, Result]]) -> None:
+    for contender in contests[0]:
+        results = [each[contender] for each in contests]
+        runs, parts = [each.run for each in results], []
+        for name in results[0].scores:
+            scores = [each.scores[name] for each in results]
+            parts.append(f"{name} {mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})")
+        parts.append(f"mean {mean(run.seconds for run in runs):.1f} s")
+        parts.append(f"at most {max(run.gigabytes for run in runs):.2f} GB")
+        if contender != US:
+            parts.append(time_ratio(runs, [each[US].run for each in contests]))
+        print(f"{case.title}, {contender}, {len(runs)} seeds: {'; '.join(parts)}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("only", nargs="*", help="cases to run, such as links/twitch_engb")
+    parser.add_argument("only", nargs="*", help=f"cases to run, of {', '.join(BY_TITLE)}")
+    parser.add_argument("--effort", choices=["standard", "best"], default="standard")
+    parser.add_argument("--seeds", type=int, help="how many (default: from 1 to 5, by the case)")
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=[])
     parser.add_argument("--heap", help="Neo4j's, such as 512m")
+    parser.add_argument("--cold", action="store_true", help="skip the warm-up: for scores alone")
     arguments = parser.parse_args()
-    with servers(arguments.heap) as (database, scratch):
-        for case in CASES:
-            title = f"{case.task}/{case.graph}"
-            if arguments.only and title not in arguments.only:
-                continue
-            scores, runs = zip(
-                *(
-                    measure(database, scratch, arguments.data, case, seed)
-                    for seed in range(case.seeds)
-                ),
-                strict=True,
-            )
-            slowest = max(runs, key=lambda run: run.seconds)
-            print(
-                f"{title}: {np.mean(scores):.3f} (each: {', '.join(f'{x:.3f}' for x in scores)}); "
-                f"at most {slowest.seconds:.1f} s and {max(run.gigabytes for run in runs):.2f} GB; "
-                f"stages {slowest.answer['seconds']}; written {slowest.answer['written']}",
-                flush=True,
-            )
+    if unknown := [title for title in arguments.only if title not in BY_TITLE]:
+        parser.error(f"there is no case {unknown[0]}. Choose from {', '.join(BY_TITLE)}.")
+    cases, peers = [BY_TITLE[title] for title in arguments.only] or CASES, arguments.peers
+    neo4j = neo4j_with_gds if "gds" in peers else EmbeddedNeo4j
+    with servers(arguments.heap, neo4j) as (database, scratch):
+        for task in () if arguments.cold else sorted({case.task for case in cases}):
+            contest(database, scratch, load_warm_up(database, scratch, task), "standard", peers)
+        for case in cases:
+            graph, contests = read_graph(arguments.data / case.graph), []
+            for seed in range(arguments.seeds or case.seeds):
+                trial = load_trial(database, scratch, case, graph, seed)
+                contests.append(contest(database, scratch, trial, arguments.effort, peers))
+            summarise(case, contests)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,13 @@ from socialgnn.progress import progress, say
 
 def neo4j_jars(version: str) -> Path:
     """The folder of the jars. Neo4j is under the GPL, so it is downloaded and never shipped."""
-    pins = files(__package__).joinpath(f"neo4j-{version}.txt").read_text().splitlines()
-    folder = downloads() / f"neo4j-{version}"
+    return pinned_jars(__package__, f"neo4j-{version}")
+
+
+def pinned_jars(package: str, name: str) -> Path:
+    """The folder of the jars that `name`.txt in `package` lists, each with its sum."""
+    pins = files(package).joinpath(f"{name}.txt").read_text().splitlines()
+    folder = downloads() / name
     fetch_jars(dict(line.split() for line in pins), folder)
     return folder
 

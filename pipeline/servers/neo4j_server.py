@@ -1,5 +1,6 @@
 """The embedded Neo4j Community server."""
 
+import os
 import socket
 import subprocess
 from dataclasses import dataclass, field
@@ -57,7 +58,10 @@ _JVM_OPTIONS = [
 
 
 class EmbeddedNeo4j(SharedServer):
-    """Its data lasts in `path`. The other arguments count only when this user starts it."""
+    """Its data lasts in `path`. The other arguments count only when this user starts it.
+
+    `plugins` is a folder of jars.
+    """
 
     title = "Neo4j"
 
@@ -67,39 +71,53 @@ class EmbeddedNeo4j(SharedServer):
         version: str = VERSION,
         heap: str | None = None,
         settings: dict[str, str] | None = None,
+        plugins: Path | None = None,
     ) -> None:
         super().__init__(path or home() / "neo4j")
         self._version = version
         self._heap = [f"-Xmx{heap}"] if heap else []
         self._settings = _SETTINGS | _RELEASES[version].settings | (settings or {})
+        self._plugins = [plugins] if plugins else []
+        if plugins:
+            self._settings["server.directories.plugins"] = plugins.as_posix()
 
     def address(self) -> Address:
         """Waits until the server is ready."""
         self.wait()
         return Address(f"bolt://{LOOPBACK}:{self.port}", password=self.password)
 
-    def _prepare(self) -> tuple[list[str], dict[str, str]]:
-        release, conf = _RELEASES[self._version], self.path / "conf"
-        jars = neo4j_jars(self._version)
-        java = [str(find_java(release.javas)), *_JVM_OPTIONS, *self._heap, "-cp", str(jars / "*")]
-        settings = self._settings | {"server.bolt.listen_address": f"{LOOPBACK}:{self.port}"}
-        conf.mkdir(exist_ok=True)
-        (conf / "neo4j.conf").write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
-        environment = environment_without("NEO4J_", "PREFECT_")
-        environment |= {"NEO4J_HOME": str(self.path), "NEO4J_CONF": str(conf)}
-        if not (self.path / "data/databases/system").exists():
-            self._set_first_password(java, environment)
-        options = [f"--home-dir={self.path}", f"--config-dir={conf}", "--console-mode"]
-        return [*java, release.main_class, *options], environment
-
-    def _set_first_password(self, java: list[str], environment: dict[str, str]) -> None:
-        # `@file` keeps the password out of the list of processes.
-        tool = ["org.neo4j.cli.AdminTool", "dbms", "set-initial-password", f"@{self.password_file}"]
+    def administer(self, *arguments: str) -> None:
+        """Run a neo4j-admin command, while the server is stopped."""
+        command = [*self._java(), "org.neo4j.cli.AdminTool", *arguments]
+        environment = self._configure(self._settings)
         with self.folder.log.open("w") as log:
-            if subprocess.call(java + tool, env=environment, stdout=log, stderr=log):
+            if subprocess.call(command, env=environment, cwd=self.path, stdout=log, stderr=log):
                 raise ServerError(
                     f"Cannot set up the embedded Neo4j. See why in {self.folder.log}."
                 )
+
+    def _prepare(self) -> tuple[list[str], dict[str, str]]:
+        if not (self.path / "data/databases/system").exists():
+            # `@file` keeps the password out of the list of processes.
+            self.administer("dbms", "set-initial-password", f"@{self.password_file}")
+        bolt = {"server.bolt.listen_address": f"{LOOPBACK}:{self.port}"}
+        environment = self._configure(self._settings | bolt)
+        folders = [f"--home-dir={self.path}", f"--config-dir={environment['NEO4J_CONF']}"]
+        main_class = _RELEASES[self._version].main_class
+        return [*self._java(), main_class, *folders, "--console-mode"], environment
+
+    def _java(self) -> list[str]:
+        java = find_java(_RELEASES[self._version].javas)
+        jars = [str(each / "*") for each in (neo4j_jars(self._version), *self._plugins)]
+        return [str(java), *_JVM_OPTIONS, *self._heap, "-cp", os.pathsep.join(jars)]
+
+    def _configure(self, settings: dict[str, str]) -> dict[str, str]:
+        """Write the settings, and return the environment that leads Neo4j to them."""
+        conf = self.path / "conf"
+        conf.mkdir(exist_ok=True)
+        (conf / "neo4j.conf").write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+        ours = {"NEO4J_HOME": str(self.path), "NEO4J_CONF": str(conf)}
+        return environment_without("NEO4J_", "PREFECT_") | ours
 
     def _answers(self) -> bool:
         with socket.socket() as probe:
