@@ -16,7 +16,6 @@ from socialgnn import LinkPrediction, NodeClassification
 
 # The free edition allows four.
 _THREADS = {"concurrency": min(os.cpu_count() or 1, 4)}
-_REGRESSION = {"learningRate": 0.1, "maxEpochs": 200}
 _FEW_LABELS = 1000
 _LINKS = "gds.beta.pipeline.linkPrediction"
 _CLASSES = "gds.beta.pipeline.nodeClassification"
@@ -83,7 +82,9 @@ def _link_pipeline(client: Client, features: list[str]) -> None:
         "negativeSamplingRatio": 5.0,
     }
     _call(client, f"{_LINKS}.configureSplit", "pipeline", split)
-    _call(client, f"{_LINKS}.addLogisticRegression", "pipeline", _REGRESSION)
+    # Its own stopping rule ends too early. This scores as 200 epochs at 0.1 do, in less time.
+    regression = {"learningRate": 0.5, "minEpochs": 60, "maxEpochs": 60, "batchSize": 2000}
+    _call(client, f"{_LINKS}.addLogisticRegression", "pipeline", regression)
 
 
 def classes(client: Client, task: NodeClassification) -> None:
@@ -144,7 +145,8 @@ def _class_pipeline(client: Client, features: list[str], few_labels: bool) -> No
     _call(client, f"{_CLASSES}.selectFeatures", "pipeline", chosen)
     split = {"testFraction": 0.1, "validationFolds": 2}
     _call(client, f"{_CLASSES}.configureSplit", "pipeline", split)
-    _call(client, f"{_CLASSES}.addLogisticRegression", "pipeline", _REGRESSION)
+    regression = {"learningRate": 0.1, "maxEpochs": 200}
+    _call(client, f"{_CLASSES}.addLogisticRegression", "pipeline", regression)
 
 
 def _store_features(client: Client, nodes: pd.DataFrame) -> list[str]:
