@@ -143,9 +143,10 @@ def _class_pipeline(client: Client, features: list[str], few_labels: bool) -> No
     _call(client, f"{_CLASSES}.create", "pipeline")
     chosen = ["fastrp"] if few_labels else ["fastrp", *features]
     _call(client, f"{_CLASSES}.selectFeatures", "pipeline", chosen)
-    split = {"testFraction": 0.1, "validationFolds": 2}
+    # The final model is fitted to all labels, so with one candidate the folds may be small.
+    split = {"testFraction": 0.9, "validationFolds": 2}
     _call(client, f"{_CLASSES}.configureSplit", "pipeline", split)
-    regression = {"learningRate": 0.1, "maxEpochs": 200}
+    regression = {"learningRate": 0.1, "maxEpochs": 200, "penalty": 0.001, "batchSize": 1000}
     _call(client, f"{_CLASSES}.addLogisticRegression", "pipeline", regression)
 
 
