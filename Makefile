@@ -37,6 +37,9 @@ bench: install
 		--requirements pyproject.toml --extra bench
 	$(BENCH).quality "$(DATA)" --peers gds script
 	$(BENCH).quality "$(DATA)" --effort best
+	$(BENCH).families "$(DATA)"
+	$(BENCH).ablation "$(DATA)"
+	$(BENCH).training
 	$(BENCH).kinds "$(DATA)"
 	$(BENCH).extraction "$(DATA)"
 	$(BENCH).publishing "$(DATA)"

@@ -117,11 +117,15 @@ def load_trial(database: Database, scratch: Path, case: Case, graph: Graph, seed
     }
     trial = Trial(case, seed, held, tables)
     socialgnn.forget(trial.job(scratch))
+    replace_graph(database, scratch, (nodes, edges))
+    return trial
+
+
+def replace_graph(database: Database, scratch: Path, graph: Graph) -> None:
     delete_relationships(database, TYPE)
     database.write(f"MATCH (n:{NAME}) CALL (n) {{ DETACH DELETE n }} IN TRANSACTIONS")
-    node_file, edge_file = write_graph(scratch, (nodes, edges))
-    socialgnn.load(nodes=node_file, edges=edge_file, label=NAME, type=TYPE)
-    return trial
+    nodes, edges = write_graph(scratch, graph)
+    socialgnn.load(nodes=nodes, edges=edges, label=NAME, type=TYPE)
 
 
 def load_warm_up(database: Database, scratch: Path, task: str) -> Trial:

@@ -54,6 +54,16 @@ class Tables:
         return digest.hexdigest()
 
 
+def one_a_row(values: pd.Series) -> pd.Series:
+    """The values, or the members of lists, without gaps and under their rows' index."""
+    members = pa.chunked_array(pa.array(values)).combine_chunks()
+    if not pa.types.is_list(members.type):
+        return values.dropna()
+    rows = values.index[members.value_parent_indices().to_numpy()]
+    flat = pd.arrays.ArrowExtensionArray(members.flatten())
+    return pd.Series(flat, rows, name=values.name).dropna()
+
+
 def require_one_kind(name: str, counts: Counter[str]) -> None:
     if len(counts) > 1:
         mixture = " and ".join(f"{kind} ({count:,})" for kind, count in sorted(counts.items()))

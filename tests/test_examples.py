@@ -24,7 +24,8 @@ def test_an_example_about_users_learns(db, name):
     )
     db.write(
         "MATCH (a)-[r:FOLLOWS]->(b) SET r.since = (a.id * 7919 + b.id * 104729) % 1000 "
-        "CREATE (a)-[:TRADED {number: 1, at: r.since, amount: 5, satisfied: b.id / 10 % 2 = 0}]->(b)"
+        "CREATE (a)-[:TRADED {number: 1, at: r.since, amount: 5, "
+        "satisfied: b.id / 10 % 2 = 0}]->(b)"
     )
     outcome = socialgnn.run(EXAMPLES / f"{name}.toml")
     assert next(iter(outcome.metrics.values())) > 0.7

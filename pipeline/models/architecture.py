@@ -22,6 +22,8 @@ class Architecture(BaseModel):
     width: int
     embedding_size: int
     dropout: float
+    member_dropout: float = 0.0
+    """Of the members of sets and texts, which are many and so are easily overfitted."""
     residual: bool
     """Whether layers are normalised, add to their input and see degrees. Without, they smooth
     more and can learn less, which suits a graph with few labels."""
@@ -47,6 +49,7 @@ class Shape:
     width: int = 64
     layers: int = 2
     dropout: float = 0.0
+    member_dropout: float = 0.0
     residual: bool = True
 
     def architectures(
@@ -68,6 +71,7 @@ class Shape:
                 width=width + -width % heads * (kind == "gat"),
                 embedding_size=model.embedding_size,
                 dropout=self.dropout if model.dropout is None else model.dropout,
+                member_dropout=self.member_dropout,
                 residual=self.residual,
                 identified=[*identified] * (kind != "mlp"),
                 # Gates would change the eigenvectors at every step.

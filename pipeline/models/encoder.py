@@ -43,7 +43,8 @@ class Encoder(nn.Module):
             for label in graph.nodes
         ]
         self.features = nn.ModuleList(
-            FeatureLayer(each, width, _FIRST_SCALE, architecture.dropout) for each in self.inputs
+            FeatureLayer(each, width, _FIRST_SCALE, architecture.member_dropout)
+            for each in self.inputs
         )
         self.gates = nn.ParameterDict(
             {

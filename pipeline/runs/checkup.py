@@ -14,7 +14,7 @@ from socialgnn.graph.signals import GraphSignals
 from socialgnn.job import Job
 from socialgnn.runs import memory
 from socialgnn.settings import GraphClassification, LinkPrediction, NodeTask, Supervised
-from socialgnn.tables import SAME
+from socialgnn.tables import SAME, one_a_row
 from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.links.cuts import IMPLIED
 from socialgnn.tasks.supervised.subjects import subject_of
@@ -57,7 +57,7 @@ def check_up(job: Job, graph: Graph, notes: tuple[str, ...]) -> Checkup:
             f"{len(known):,} {unit} labelled: {kind.summary(known)}"
         )
         inputs += len(values) * (
-            1 if kind is Quantity else min(known.explode().nunique(), MAX_CLASSES)
+            1 if kind is Quantity else min(len({*one_a_row(known)}), MAX_CLASSES)
         )
         if isinstance(job.task, NodeTask):
             _refuse_the_target_as_a_feature(job, job.task.target, graph)

@@ -15,6 +15,7 @@ from socialgnn.graph.links import Rows
 from socialgnn.job import Job
 from socialgnn.predictions import Predictions
 from socialgnn.settings import Grouping
+from socialgnn.tables import one_a_row
 
 WHOLE = "all"
 """The key of the group that is the whole subgraph."""
@@ -46,7 +47,7 @@ class Groups:
                     f"{member_label}.{values.name} holds {shape}. A group needs an integer or a "
                     "string, or a list of them."
                 )
-            held = values.explode().dropna()
+            held = one_a_row(values)
             group, keys = pd.factorize(pd.Index(held.tolist()), sort=True)
             node = held.index.to_numpy()
         else:

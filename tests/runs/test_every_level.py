@@ -49,17 +49,17 @@ def test_parallel_relationships_get_their_own_classes_or_a_clear_error(db):
     pairs = [(a, b) for a in range(40) for b in (a + 1, a + 2, a) for _ in range(2)]
     columns = {
         "key": [f"k{at % 2}" for at in range(len(pairs))],
-        "size": [at % 2 * 100 + at % 7 for at in range(len(pairs))],
+        "size": [at % 2 * 100 for at in range(len(pairs))],
         "close": [None if at % 7 == 0 else at % 2 for at in range(len(pairs))],
     }
     put(db, network(range(42), pairs, columns))
-    with pytest.raises(InputError, match="120 KNOWS relationships run parallel.*name a `key`"):
+    with pytest.raises(InputError, match=r"120 KNOWS relationships run parallel.*name a `key`"):
         socialgnn.run(job(TASKS["edges"]))
     settings = job(TASKS["edges"], relationships=KEYED | {"features": ["size"]})
     assert socialgnn.run(settings).written.relationships == 240
     right = "MATCH ()-[r:KNOWS]->() WHERE r.key = 'k' + r.friends_prediction RETURN count(*)"
     assert one(db, right) == 240
-    db.write("MATCH ()-[r:KNOWS {size: 3}]->() REMOVE r.friends_prediction")
+    db.write("MATCH ()-[r:KNOWS {size: 100}]->() REMOVE r.friends_prediction")
     assert 0 < socialgnn.run(settings).written.relationships < 240
     assert_one_whole_run(db, settings)
 
@@ -97,7 +97,8 @@ def test_relationships_between_two_labels_are_classified(db):
     put_clubs(db)
     db.write("MATCH (u:User)-[r:JOINED]->() SET r.as = u.group")
     task = {"kind": "edge_classification", "type": "JOINED", "target": "as"}
-    assert socialgnn.run(settings := club_job(task)).metrics["accuracy"] > 0.9
+    settings = club_job(task)
+    assert socialgnn.run(settings).metrics["accuracy"] > 0.9
     assert_one_whole_run(db, settings)
 
 

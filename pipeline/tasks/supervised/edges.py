@@ -29,8 +29,16 @@ from socialgnn.tasks.supervised.subject import Recipe, Subject
 from socialgnn.tasks.task import of_every_label
 
 _USUAL = Recipe(
-    Shape(dropout=0.3),
-    Schedule(160, patience=40, learning_rate=0.005, weight_decay=0.3, check_every=5, heat=20),
+    Shape(dropout=0.3, member_dropout=0.5),
+    Schedule(
+        160,
+        patience=40,
+        learning_rate=0.005,
+        weight_decay=0.3,
+        averaging=12,
+        check_every=5,
+        heat=20,
+    ),
 )
 
 
@@ -70,7 +78,7 @@ class Edges(Subject):
     def own_inputs(self) -> Inputs:
         return Inputs(torch.as_tensor(self._own.dense), self._own.memberships)
 
-    def recipes(self, labels: Labels) -> list[Recipe]:
+    def usual_recipes(self, labels: Labels) -> list[Recipe]:
         return [_USUAL]
 
     def network(self, labels: Labels, architecture: Architecture) -> Network:

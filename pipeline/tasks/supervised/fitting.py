@@ -11,6 +11,7 @@ from socialgnn.graph.build import Graph
 from socialgnn.graph.positions import fit_positions, with_positions
 from socialgnn.job import Job
 from socialgnn.models.trainer import Schedule, train
+from socialgnn.settings import NodeTask
 from socialgnn.tasks.supervised.ensemble import train_ensemble
 from socialgnn.tasks.supervised.labels import PARTS, TEST, VALID, Labels
 from socialgnn.tasks.supervised.networks import FeatureNetwork
@@ -21,13 +22,14 @@ from socialgnn.tasks.supervised.targets import Classes
 from socialgnn.tasks.task import Fitted, weights_of
 
 _ON_FEATURES = Schedule(100, patience=15, learning_rate=0.1, weight_decay=0.02, check_every=5)
+_POSITIONED, _MOST_PAIRS = range(2000, 30_001), 1_000_000
 
 Judged = dict[str, tuple[Tensor, Tensor]]
 """Each predictor's beliefs and guesses."""
 
 
 def fit(job: Job, graph: Graph) -> Fitted:
-    count = job.model.positions
+    count = _positions_wanted(job, graph)
     positions = fit_positions(graph, job.label, count) if count else {}
     subject = subject_of(job, with_positions(graph, job.label, positions))
     labels = Labels.for_training(job, subject.items)
@@ -77,6 +79,18 @@ def fit(job: Job, graph: Graph) -> Fitted:
     diagnostics = _diagnose(best, {name: judged[name] for name in evaluation.rivals})
     saved = weights_of(networks) | positions
     return Fitted(graph.encodings, details.model_dump(), saved, evaluation, diagnostics)
+
+
+def _positions_wanted(job: Job, graph: Graph) -> int:
+    """Unasked, nodes without features get them where a graph has enough of them to find cheaply."""
+    if job.model.positions is not None:
+        return job.model.positions
+    nodes, pairs = len(graph.nodes[job.label]), sum(map(len, graph.links.values()))
+    bare = len(graph.nodes) == 1 and not graph.features[job.label].columns
+    wanted = (
+        bare and isinstance(job.task, NodeTask) and nodes in _POSITIONED and pairs < _MOST_PAIRS
+    )
+    return min(128, nodes // 40) if wanted else 0
 
 
 def _train_on_features(subject: Subject, labels: Labels) -> FeatureNetwork | None:

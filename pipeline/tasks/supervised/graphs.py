@@ -28,11 +28,11 @@ from socialgnn.tasks.supervised.subject import Recipe, Subject
 from socialgnn.tasks.task import embeddings_by_label
 
 _USUAL = Recipe(
-    Shape(layers=3, dropout=0.1),
+    Shape(layers=3, dropout=0.1, member_dropout=0.1),
     Schedule(40, patience=8, learning_rate=0.003, weight_decay=0.1, heat=3),
     kinds=("graphsage", "gin"),
 )
-_GROUPS_IN_BATCH, _FEWEST_BATCHES, _MOST_BATCHES = 64, 4, 50
+_GROUPS_IN_BATCH, _FEWEST_BATCHES, _MOST_BATCHES = 64, 4, 40
 _NODES_AT_ONCE = 50_000
 
 
@@ -61,7 +61,7 @@ class Graphs(Subject):
             return Inputs.of(self.graph, self.job.label, identity_width=0)
         return Inputs.dense_only(torch.zeros(len(self.groups.keys), 0))
 
-    def recipes(self, labels: Labels) -> list[Recipe]:
+    def usual_recipes(self, labels: Labels) -> list[Recipe]:
         return [_USUAL]
 
     def architectures(self, recipe: Recipe) -> list[Architecture]:
@@ -108,12 +108,17 @@ class GraphNetwork(Network):
         self.architecture, self.subject = architecture, subject
         self.encoder = Encoder(architecture, subject.members, [0])
         self.own = FeatureLayer(subject.own_inputs, width, 0.1, architecture.dropout)
+        # Pooled states differ little from one group to the next, until they are standardised.
+        self.standard = nn.BatchNorm1d(2 * size + 1, momentum=0.3)
         self.pooling, self.output = nn.Linear(2 * size + 1, width), nn.Linear(width, size)
 
     def embed(self, shown: Tensor, rows: Tensor) -> Tensor:
         sizes = self.labels.items.degrees[rows.numpy(force=True)]
         chunks = np.unique(sizes.cumsum() // _NODES_AT_ONCE, return_counts=True)[1]
-        return torch.cat([self._embedded(chunk) for chunk in rows.split(chunks.tolist())])
+        pooled = torch.cat([self._pooled(chunk) for chunk in rows.split(chunks.tolist())])
+        own = self.own(self.subject.own_inputs.of_rows(rows))
+        embedded: Tensor = self.output((self.pooling(self.standard(pooled)) + own).relu())
+        return embedded
 
     def node_embeddings(self, shown: Tensor) -> States:
         states: States = self.encoder(self.encoder.view(self.subject.members.relations), [0])
@@ -121,18 +126,16 @@ class GraphNetwork(Network):
 
     def losses(self) -> Iterator[Tensor]:
         fitted = self.labels.fitted
-        size = min(_GROUPS_IN_BATCH, len(fitted) // _FEWEST_BATCHES + 1)
-        for rows in fitted[torch.randperm(len(fitted))].split(size)[:_MOST_BATCHES]:
+        batches = max(len(fitted) // _GROUPS_IN_BATCH, min(_FEWEST_BATCHES, len(fitted) // 8), 1)
+        for rows in fitted[torch.randperm(len(fitted))].tensor_split(batches)[:_MOST_BATCHES]:
             yield self.loss(fitted, rows)
 
-    def _embedded(self, rows: Tensor) -> Tensor:
+    def _pooled(self, rows: Tensor) -> Tensor:
         batch = self.subject.graphs.batch(rows.numpy(force=True))
         view = self.encoder.view(batch.relations, [self.encoder.inputs[0].of_rows(batch.nodes)])
         states, members = self.encoder(view, [0])[0], batch.members
         pooled = [members.averaging() @ states, members.maxima(states), _log_sizes(members)]
-        own = self.own(self.subject.own_inputs.of_rows(rows))
-        embedded: Tensor = self.output((self.pooling(torch.cat(pooled, dim=1)) + own).relu())
-        return embedded
+        return torch.cat(pooled, dim=1)
 
 
 def _log_sizes(members: Sparse) -> Tensor:

@@ -1,6 +1,7 @@
 """The graph networks that predict for nodes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import torch
@@ -8,7 +9,8 @@ from torch import Tensor, nn
 
 from socialgnn.graph.build import Graph
 from socialgnn.models.architecture import Architecture
-from socialgnn.models.encoder import Encoder
+from socialgnn.models.encoder import Encoder, View
+from socialgnn.models.inputs import Inputs
 from socialgnn.models.layer import States
 from socialgnn.models.paper_gcn import PaperGcn
 from socialgnn.tasks.supervised.labels import TRAIN, Labels
@@ -17,7 +19,7 @@ from socialgnn.tasks.supervised.propagation import Propagation
 
 _SHOWN_SHARE = 0.6
 _HINT_HOPS = (1, 2, 4)
-_EPOCHS_BEFORE_TEACHING = 24
+_EPOCHS_BEFORE_TEACHING = 16
 _PAPERS_PENALTY = 5e-4
 
 
@@ -38,9 +40,11 @@ class NodeNetwork(Network):
     def hints(self, shown: Tensor) -> Tensor | None:
         return None
 
+    def view(self) -> View:
+        return self.fixed_view or self.encoder.view(self.graph.relations)
+
     def _encoded(self, shown: Tensor, labels: range) -> States:
-        view = self.fixed_view or self.encoder.view(self.graph.relations)
-        embeddings: States = self.encoder(view, labels, self.hints(shown))
+        embeddings: States = self.encoder(self.view(), labels, self.hints(shown))
         return embeddings
 
 
@@ -86,6 +90,17 @@ class SelfTaughtNetwork(NodeNetwork):
         super().__init__(graph, labels, architecture)
         self.propagation, self.everyone = propagation, torch.arange(len(labels.truth))
 
+    def view(self) -> View:
+        """In training, half the nodes lose their features, as in GRAND (Feng et al., 2020)."""
+        view = super().view()
+        if not self.training:
+            return view
+        own, *others = view.inputs
+        kept = torch.randint(2, (len(own.dense),)) * 2.0
+        return replace(
+            view, inputs=[Inputs(own.dense * kept[:, None], own.sets.scaled(kept)), *others]
+        )
+
     def losses(self) -> Iterator[Tensor]:
         self.epoch += 1
         labels, target = self.labels, self.labels.target
@@ -101,8 +116,10 @@ class SelfTaughtNetwork(NodeNetwork):
         # This pass is without dropout, so it also gives the best beliefs to learn from.
         labels = self.labels
         outputs = self(labels.fitted, self.everyone)
-        smoothed = self.propagation(labels.shown(labels.fitted), outputs.softmax(dim=1), 0.9)
-        self.beliefs = nn.functional.normalize(smoothed**1.3, p=1)
+        smoothed = self.propagation(labels.shown(labels.fitted), outputs.softmax(dim=1), 0.85)
+        beliefs, shares = nn.functional.normalize(smoothed**1.5, p=1), labels.prior(labels.checked)
+        # Left alone, self-teaching lets the larger classes swallow the smaller.
+        self.beliefs = nn.functional.normalize(beliefs * shares / beliefs.mean(dim=0), p=1)
         return self.tempered_loss(outputs[labels.checked], labels.checked)
 
 

@@ -23,19 +23,19 @@ from socialgnn.tasks.supervised.node_networks import (
 )
 from socialgnn.tasks.supervised.propagation import Propagation
 from socialgnn.tasks.supervised.subject import Recipe, Subject
-from socialgnn.tasks.supervised.targets import Classes
+from socialgnn.tasks.supervised.targets import Classes, Quantity
 from socialgnn.tasks.task import embeddings_by_label
 
 # Below this share of nodes to learn from, the recipe for few labels is tried too.
 _FEW_LABELS = 0.2
 
 _USUAL = Recipe(
-    Shape(dropout=0.5),
-    Schedule(120, patience=20, learning_rate=0.01, weight_decay=0.3, check_every=4, heat=16),
+    Shape(dropout=0.25, member_dropout=0.5),
+    Schedule(120, 20, 0.01, weight_decay=0.3, averaging=12, check_every=4, heat=16),
 )
 _FOR_FEW = Recipe(
-    Shape(width=128, dropout=0.6, residual=False),
-    Schedule(120, patience=20, learning_rate=0.005, weight_decay=0.05, check_every=4, heat=40),
+    Shape(width=128, dropout=0.6, member_dropout=0.6, residual=False),
+    Schedule(200, 60, 0.005, weight_decay=0.05, penalty=2e-4, averaging=12, check_every=4, heat=40),
 )
 _PAPERS = Recipe(Shape(dropout=0.5), Schedule(200, patience=200, learning_rate=0.01, check_every=2))
 
@@ -55,7 +55,7 @@ class Nodes(Subject):
     def propagation(self) -> Propagation:
         return Propagation(self.graph)
 
-    def recipes(self, labels: Labels) -> list[Recipe]:
+    def usual_recipes(self, labels: Labels) -> list[Recipe]:
         classes = isinstance(labels.target, Classes)
         if self.job.model.paper:
             if not classes:
@@ -64,7 +64,22 @@ class Nodes(Subject):
         # Without features, only the usual recipe's hints tell one node from another.
         featured = bool(self.graph.features[self.job.label].columns)
         few = len(labels.checked) and len(labels.fitted) < _FEW_LABELS * len(labels.truth)
-        return [_USUAL, _FOR_FEW] if classes and featured and few else [_USUAL]
+        # The fewer the examples, the more the weights of rare features must be held back.
+        usual = replace(_USUAL, schedule=replace(_USUAL.schedule, penalty=0.3 / len(labels.fitted)))
+        if isinstance(labels.target, Quantity):
+            # A number depends on which members a set has, more than a class does.
+            return [replace(usual, shape=Shape(dropout=0.1, member_dropout=0.1))]
+        if not (classes and featured and few):
+            return [usual]
+        plain = self.job.model.kind == "mlp"
+        return [replace(_FOR_FEW, shape=_USUAL.shape)] if plain else [usual, _FOR_FEW]
+
+    def recipes(self, labels: Labels) -> list[Recipe]:
+        recipes, model = super().recipes(labels), self.job.model
+        if model.effort == "best" and not model.kind and self.flat_inputs():
+            # For graphs whose links mislead.
+            recipes += [replace(each, kinds=["mlp"]) for each in recipes[:6:2]]
+        return recipes
 
     def network(self, labels: Labels, architecture: Architecture) -> Network:
         if architecture.paper:

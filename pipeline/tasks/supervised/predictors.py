@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
 import torch
 from pydantic import BaseModel, ConfigDict
+from scipy import optimize
 from torch import Tensor
 
 from socialgnn.models.architecture import Architecture
@@ -28,6 +30,8 @@ class Finish(BaseModel):
     """How far beliefs are smoothed along links."""
     sharpness: float = 1.0
     """One over the temperature, which makes the confidence a probability."""
+    bend: float = 0.0
+    """How the temperature depends on how sure the beliefs are."""
     leaning: float = 0.0
     """How a guess is made from the beliefs."""
 
@@ -63,7 +67,8 @@ class Predictor:
         """
         outputs = self.outputs(shown) if outputs is None else outputs
         spread = self._spread(outputs, shown, self.finish.reach)
-        return self.labels.target.beliefs(spread * self.finish.sharpness)
+        target, finish = self.labels.target, self.finish
+        return target.beliefs(target.sharpened(spread, finish.sharpness, finish.bend))
 
     def outputs(self, shown: Tensor) -> list[Tensor]:
         return [each(shown, torch.arange(len(self.labels.truth))) for each in self.networks]
@@ -77,20 +82,16 @@ class Predictor:
         valid, reaches = labels.checked, self._reaches()
         if not len(valid):
             return replace(self, finish=Finish(reach=reaches[0]))
-        truth, tried = labels.truth[valid], []
-        for reach in reaches:
-            spread = self._spread(outputs, labels.fitted, reach)[valid]
-            sharpnesses = torch.logspace(-1, 1, 65)
-            losses = torch.stack([target.loss(spread * each, truth) for each in sharpnesses])
-            # A few examples that are all right are no reason to be certain.
-            loss, at = (losses * len(valid) + sharpnesses.log() ** 2).min(dim=0)
-            tried.append((float(loss), reach, float(sharpnesses[at]), spread * sharpnesses[at]))
-        _, reach, sharpness, best = min(tried, key=lambda each: each[0])
-        beliefs = target.beliefs(best)
+        truth = labels.truth[valid]
+        spread = {reach: self._spread(outputs, labels.fitted, reach)[valid] for reach in reaches}
+        tried = {reach: _calibrated(target, each, truth) for reach, each in spread.items()}
+        reach = min(tried, key=tried.__getitem__)
+        _, sharpness, bend = tried[reach]
+        beliefs = target.beliefs(target.sharpened(spread[reach], sharpness, bend))
         leaning = max(
             target.leanings(), key=lambda each: target.merit(target.decide(beliefs, each), truth)
         )
-        finish = Finish(reach=reach, sharpness=sharpness, leaning=leaning)
+        finish = Finish(reach=reach, sharpness=sharpness, bend=bend, leaning=leaning)
         return replace(self, finish=finish)
 
     def _reaches(self) -> Sequence[float]:
@@ -109,3 +110,19 @@ class Predictor:
         if not reach:
             return mixed
         return target.outputs(self.subject.spread(labels, shown, target.beliefs(mixed), reach))
+
+
+def _calibrated(target: AnyTarget, outputs: Tensor, truth: Tensor) -> tuple[float, float, float]:
+    """The least loss, and the sharpness and bend that give it."""
+
+    def loss(point: np.ndarray) -> float:
+        sharpened = target.sharpened(outputs, np.exp(point[0]), point[1])
+        # A few examples that are all right are no reason to be certain.
+        doubt = point[0] ** 2 + 10 * point[1] ** 2
+        return float(target.loss(sharpened, truth).nan_to_num() * len(truth) + doubt)
+
+    options = {"initial_simplex": [[0, 0], [0.5, 0], [0, 0.2]], "xatol": 0.005, "fatol": 0.01}
+    found = optimize.minimize(
+        loss, [0, 0], method="Nelder-Mead", bounds=[(-4, 3), (-0.7, 1.5)], options=options
+    )
+    return found.fun, np.exp(found.x[0]), found.x[1]

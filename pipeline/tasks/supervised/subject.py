@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import pandas as pd
 from torch import Tensor
@@ -25,7 +25,20 @@ class Recipe:
 
     shape: Shape
     schedule: Schedule
-    kinds: Sequence[ModelKind] = field(default=USUAL_KINDS)
+    kinds: Sequence[ModelKind] = USUAL_KINDS
+
+    def at_best(self) -> list["Recipe"]:
+        """Longer trainings that differ, and so make other mistakes."""
+        shape, schedule = self.shape, self.schedule
+        longer = replace(schedule, epochs=schedule.epochs * 2, patience=schedule.patience * 3 // 2)
+        shapes = [
+            replace(shape, width=128),
+            replace(shape, layers=shape.layers + 1),
+            replace(
+                shape, layers=shape.layers - 1, width=128, member_dropout=shape.member_dropout / 2
+            ),
+        ]
+        return [Recipe(each, longer, [kind]) for each in shapes for kind in self.kinds]
 
 
 class Subject(ABC):
@@ -40,7 +53,13 @@ class Subject(ABC):
         self.job, self.task, self.graph = job, job.task, graph
 
     @abstractmethod
-    def recipes(self, labels: Labels) -> list[Recipe]: ...
+    def usual_recipes(self, labels: Labels) -> list[Recipe]: ...
+
+    def recipes(self, labels: Labels) -> list[Recipe]:
+        usual, model = self.usual_recipes(labels), self.job.model
+        if model.effort == "standard" or model.paper:
+            return usual
+        return [each for recipe in usual for each in recipe.at_best()]
 
     def architectures(self, recipe: Recipe) -> list[Architecture]:
         # Nodes of other labels may have no features, and tell of the items only by who they are.

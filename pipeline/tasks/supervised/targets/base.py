@@ -11,6 +11,7 @@ from torch import Tensor
 
 from socialgnn.errors import InputError
 from socialgnn.evaluation import Scores
+from socialgnn.tables import one_a_row
 
 MAX_CLASSES = 1000
 
@@ -55,6 +56,10 @@ class Target(BaseModel):
 
     def outputs(self, beliefs: Tensor) -> Tensor:
         return beliefs
+
+    def sharpened(self, outputs: Tensor, sharpness: float, bend: float) -> Tensor:
+        """Scaled, and where the target allows, by more or less the surer they are."""
+        return outputs * sharpness
 
     def leanings(self) -> Sequence[float]:
         """The ways to `decide` that validation chooses from. The first is neutral."""
@@ -146,11 +151,6 @@ class Categorical(Target):
         if not rare:
             return []
         return [f"Classes with under 3 examples ({len(rare)}): {', '.join(rare[:5])}."]
-
-
-def one_a_row(values: pd.Series) -> pd.Series:
-    """The classes that the values hold, under their rows' index."""
-    return values.explode().dropna()
 
 
 def macro_f1(guesses: Tensor, truth: Tensor) -> float:

@@ -10,7 +10,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from socialgnn.diagnostics import calibration_error
 from socialgnn.evaluation import Scores
-from socialgnn.tasks.supervised.targets.base import Categorical, macro_f1, one_a_row
+from socialgnn.tables import one_a_row
+from socialgnn.tasks.supervised.targets.base import Categorical, macro_f1
 
 
 class ClassLists(Categorical):

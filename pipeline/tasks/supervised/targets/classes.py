@@ -45,6 +45,10 @@ class Classes(Categorical):
     def outputs(self, beliefs: Tensor) -> Tensor:
         return beliefs.clamp(min=1e-9).log()
 
+    def sharpened(self, outputs: Tensor, sharpness: float, bend: float) -> Tensor:
+        centred = outputs - outputs.mean(dim=1, keepdim=True)
+        return centred * sharpness * (centred.amax(dim=1, keepdim=True) + 0.1) ** bend
+
     def leanings(self) -> Sequence[float]:
         return [0.0, 0.2, 0.4, 0.6, 0.8, 0.99] if self.imbalanced else [0.0]
 
