@@ -1,5 +1,7 @@
 """The `socialgnn` command: its arguments, and how it ends."""
 
+import atexit
+import gc
 import logging
 import signal
 from argparse import ArgumentParser, ArgumentTypeError
@@ -28,6 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logger.setLevel(logging.INFO)
     logger.propagate = False
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Imports make a million objects that all stay, and each collection would look at them again.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         status: int = options.pop("command")(**options)
     except SocialGnnError as error:

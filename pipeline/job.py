@@ -129,7 +129,7 @@ class Job(Settings):
         )
 
     @property
-    def keys(self) -> dict[str, str]:
+    def keyed(self) -> dict[str, str]:
         """The key of each label that gets results, the job's own group nodes included."""
         own = {label: GROUP_KEY} if (label := self.output("group")) else {}
         return {label: each.key for label, each in self.labels.items()} | own
@@ -139,7 +139,7 @@ class Job(Settings):
         """The name of each label's vector index."""
         name = self.output("vector_index")
         only = self.label if len(self.nodes) == 1 else None
-        return {x: name if x == only else f"{name}_{x}" for x in self.keys} if name else {}
+        return {x: name if x == only else f"{name}_{x}" for x in self.keyed} if name else {}
 
     @property
     def question(self) -> tuple[object, ...]:
@@ -267,7 +267,7 @@ class Job(Settings):
         written = [self.output(each) for each in ("prediction", "confidence", "embedding", "run")]
         read = {name for each in self.nodes for name in (each.key, *self.properties(each))}
         read |= {name for each in self.classified for name in self.triples[each].properties}
-        read |= {*self.task_properties, *self.keys.values()}
+        read |= {*self.task_properties, *self.keyed.values()}
         types = {each.type for each in self.relationships}
         types |= {*self.task.exclude} if isinstance(self.task, LinkPrediction) else set()
         if name := (

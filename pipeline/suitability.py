@@ -9,6 +9,7 @@ from socialgnn.settings import (
     EdgeClassification,
     Embedding,
     GraphClassification,
+    LinkPrediction,
     NodeClassification,
     NodeTask,
 )
@@ -81,6 +82,8 @@ def _of_the_model(job: Job) -> Iterator[str]:
             f"{setting} needs the eigenvectors of one fixed graph, and {task.kind} trains on many. "
             'Use kind = "chebnet" instead.'
         )
+    if model.fanout and not isinstance(task, NodeTask | LinkPrediction):
+        yield f"{task.kind} does not sample neighbours. Remove fanout."
     if model.positions and not any(each[0] == each[2] == job.label for each in tables):
         yield f"positions needs relationships among {job.label} nodes. Remove it."
     if model.paper and not (isinstance(task, NodeClassification) and len(tables) == 1):

@@ -80,8 +80,8 @@ def _assert_relationships(database, job, run, saved):
 
 
 def _assert_values(job, run, label, saved, nodes):
-    nodes = sorted(nodes, key=lambda node: node[job.keys[label]])
-    assert [node[job.keys[label]] for node in nodes] == saved.keys.tolist()
+    nodes = sorted(nodes, key=lambda node: node[job.keyed[label]])
+    assert [node[job.keyed[label]] for node in nodes] == saved.keys.tolist()
     assert {node[job.output("run")] for node in nodes} <= {run}
     if nodes and (name := job.output("embedding")):
         np.testing.assert_array_equal([node[name] for node in nodes], saved.embeddings)

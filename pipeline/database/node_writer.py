@@ -23,9 +23,9 @@ class NodeWriter:
         suggested = job.predicted[2] if predictions.lists else label
         self._names = self._outputs.names | {
             "label": label,
-            "key": job.keys[label],
+            "key": job.keyed[label],
             "other_label": suggested,
-            "other_key": job.keys[suggested],
+            "other_key": job.keyed[suggested],
         }
         self._lists = predictions.lists if job.output("relationship") else None
         self._lengths = np.zeros(len(predictions.keys), np.int64)

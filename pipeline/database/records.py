@@ -40,7 +40,7 @@ class Claims(BaseModel):
             return frozenset(filter(None, map(job.output, settings)))
 
         return cls(
-            labels=frozenset(job.keys),
+            labels=frozenset(job.keyed),
             stamps=named("run"),
             properties=named("run", "prediction", "confidence", "embedding"),
             types=named("relationship"),

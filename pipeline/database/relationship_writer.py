@@ -61,9 +61,9 @@ class RelationshipWriter:
             found = cypher(
                 "publish/found_relationships",
                 label=start,
-                key=self._job.keys[start],
+                key=self._job.keyed[start],
                 other_label=end,
-                other_key=self._job.keys[end],
+                other_key=self._job.keyed[end],
                 type=kind,
                 arrow=Cypher(">" * (settings.directed or start == end)),
                 same_key=cypher("publish/same_key", name=settings.key)

@@ -60,7 +60,7 @@ class Writer:
         """The nodes and relationships that hold something of the job's, but not these results."""
         covered, keys = [], {}
         for at, (label, predictions) in enumerate(self._by_label.items()):
-            names = {"label": label, "key": self._job.keys[label]}
+            names = {"label": label, "key": self._job.keyed[label]}
             covered.append(cypher("publish/covered", keys=Cypher(f"$keys{at}"), **names))
             keys[f"keys{at}"] = predictions.keys.tolist()
         names = {"stamp": self._job.output("run") or "", "covered": Cypher(" OR ".join(covered))}

@@ -55,15 +55,22 @@ class Sparse:
             return cls(sources.to(device), targets.to(device), weights, rows("csc"), rows("csr"))
 
     @classmethod
-    def of_scipy(cls, matrix: sparse.sparray) -> Self:
-        entries = matrix.tocoo()
+    def between(
+        cls, sources: Tensor, targets: Tensor, weights: Tensor, shape: tuple[int, int]
+    ) -> Self:
         with on_the_cpu():
             graph = dgl.heterograph(
-                {("column", "in", "row"): (torch.tensor(entries.col), torch.tensor(entries.row))},
-                {"column": entries.shape[1], "row": entries.shape[0]},
-                idtype=torch.int32,
+                {("column", "in", "row"): (sources.int().cpu(), targets.int().cpu())},
+                {"column": shape[1], "row": shape[0]},
             )
-        return cls.of(graph, torch.tensor(entries.data, dtype=torch.float32))
+        return cls.of(graph, weights)
+
+    @classmethod
+    def of_scipy(cls, matrix: sparse.sparray) -> Self:
+        entries = matrix.tocoo()
+        weights = torch.tensor(entries.data, dtype=torch.float32)
+        columns, rows = (torch.tensor(each, device="cpu") for each in (entries.col, entries.row))
+        return cls.between(columns, rows, weights, entries.shape)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -91,6 +98,21 @@ class Sparse:
         if by_source is not None:
             weights = weights * by_source.index_select(0, self.sources)
         return self.weighted(weights)
+
+    def drawn(self, targets: Tensor, most: int) -> tuple[Tensor, Tensor, Tensor]:
+        """Up to `most` different arcs of each of these targets, at a cost that no hub raises.
+
+        Returns the arcs' places in `targets`, the arcs, and how many each target has in all.
+        """
+        firsts = self._by_target.starts[targets].long()
+        counts = self._by_target.starts[targets + 1] - firsts
+        taken = counts.clamp(max=most)
+        places = torch.repeat_interleave(taken)
+        turns = torch.arange(len(places)) - (taken.cumsum(0) - taken)[places]
+        # Evenly spaced from a random start, so that each arc has the same chance.
+        starts = torch.randint(2**31, (len(targets),)) % counts.clamp(min=1)
+        steps = (starts[places] + turns * counts[places] // taken[places]) % counts[places]
+        return places, self._by_target.arcs[firsts[places] + steps].long(), counts
 
     def averaging(self) -> Self:
         """With rows that sum to 1, or that are empty."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, ConfigDict
 
 from socialgnn.graph.build import Graph
+from socialgnn.models.footprint import FANOUT, needs_sampling
 from socialgnn.settings import OF_ONE_KIND, Aggregator, Model, ModelKind
 
 USUAL_KINDS: tuple[ModelKind, ...] = ("gcn", "graphsage")
@@ -36,6 +37,8 @@ class Architecture(BaseModel):
     heads: int = 4
     order: int = 2
     eigenvectors: int | None = None
+    fanout: int | None = None
+    """The neighbours that a node hears in training, if they are sampled."""
 
     @property
     def reads_graph(self) -> bool:
@@ -62,12 +65,14 @@ class Shape:
         """One for the kind that the job names, or else for each of `kinds`."""
         described = [at for at, each in enumerate(graph.relations) if each.links.described]
         width = model.width or max(model.embedding_size, self.width)
+        layers, nodes = model.layers or self.layers, sum(map(len, graph.nodes.values()))
+        fanout = model.fanout or (FANOUT if needs_sampling(nodes, width, layers) else None)
         named = {name: value for name in OF_ONE_KIND if (value := getattr(model, name))}
         heads = named.get("heads", Architecture.model_fields["heads"].default)
         return [
             Architecture(
                 kind=kind,
-                layers=1 if kind == "recurrent" else model.layers or self.layers,
+                layers=1 if kind == "recurrent" else layers,
                 width=width + -width % heads * (kind == "gat"),
                 embedding_size=model.embedding_size,
                 dropout=self.dropout if model.dropout is None else model.dropout,
@@ -76,6 +81,7 @@ class Shape:
                 identified=[*identified] * (kind != "mlp"),
                 # Gates would change the eigenvectors at every step.
                 described=[] if kind in ("mlp", "spectral") or model.paper else described,
+                fanout=fanout if model.can_sample else None,
                 **named,
             )
             for kind in ([model.kind] if model.kind else kinds)

@@ -20,10 +20,6 @@ class Layer(GraphLayer):
         arcs, inward = relation.arcs.symmetric()
         return Hop(arcs.weighted(-arcs.weights), -(inward == 0).float()[:, None])
 
-    @classmethod
-    def can_be_sampled(cls, architecture: Architecture) -> bool:
-        return False
-
     def weights_for(self, relation: Relation) -> nn.Module:
         width = self.architecture.width
         return nn.Linear(self.architecture.order * width, width, bias=False)

@@ -93,15 +93,14 @@ class Encoder(nn.Module):
         for at, (inputs, features) in enumerate(zip(view.inputs, self.features, strict=True)):
             states[at] = features(inputs)
             if residual and self.architecture.reads_graph:
-                states[at] = states[at].addmm(view.surroundings[at], self.surroundings[at])
+                states[at] = states[at].addmm_(view.surroundings[at], self.surroundings[at])
         if hints is not None:
-            states[0] = states[0] + hints
+            states[0] = states[0].add_(hints)
         for block, layer, norm in zip(view.blocks, self.layers, self.norms[:-1], strict=True):
             read = {at: self.dropout(norm(each)) for at, each in states.items()}
             for at, update in layer(block, read).items():
-                states[at] = (
-                    states[at][: len(update)] + update.relu() if residual else update.relu()
-                )
+                update = update.relu_()
+                states[at] = states[at][: len(update)] + update if residual else update
         return {at: self.output(self.dropout(self.norms[-1](states[at]))) for at in labels}
 
     def notes(self) -> list[str]:

@@ -32,10 +32,6 @@ class Layer(GraphLayer):
                 return Hop(relation.arcs.symmetric()[0])
         return Hop(relation.arcs)
 
-    @classmethod
-    def can_be_sampled(cls, architecture: Architecture) -> bool:
-        return architecture.aggregator not in ("max", "lstm")
-
     def weights_for(self, relation: Relation) -> nn.Module:
         width, weigh = self.architecture.width, super().weights_for(relation)
         pool = {"max": nn.Linear, "lstm": nn.LSTM}.get(self.architecture.aggregator)

@@ -52,7 +52,8 @@ class FeatureLayer(nn.Module):
         super().__init__()
         self.dense = nn.Parameter(torch.randn(inputs.dense.shape[1], width) * scale)
         self.members = nn.Parameter(torch.randn(inputs.sets.shape[1], width) * scale)
-        self.bias = nn.Parameter(torch.zeros(width), requires_grad=bias)
+        # Not zero, or normalising would hide the size of a lone input, such as the degree.
+        self.bias = nn.Parameter(torch.randn(width) * scale * bias, requires_grad=bias)
         self.dropout = Dropout(dropout)
 
     def forward(self, inputs: Inputs) -> Tensor:

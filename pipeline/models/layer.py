@@ -70,11 +70,6 @@ class GraphLayer(nn.Module):
         """Weigh the arcs of one relation of the whole graph."""
         return Hop(relation.arcs)
 
-    @classmethod
-    def can_be_sampled(cls, architecture: Architecture) -> bool:
-        """Whether a sample of a node's neighbours can stand for them all."""
-        return True
-
     def needs_own(self, label: int) -> bool:
         """Whether the label's own states get weights, as no hop carries them."""
         return True

@@ -50,10 +50,6 @@ class Layer(GraphLayer):
         ones = torch.ones(len(features), 1)
         return Described(relation.arcs.averaging(), features=torch.cat([features, ones], dim=1))
 
-    @classmethod
-    def can_be_sampled(cls, architecture: Architecture) -> bool:
-        return False
-
     def weights_for(self, relation: Relation) -> nn.Module:
         columns = relation.links.features.shape[1] if self.architecture.described else 0
         return nn.Linear(columns + 1, self.architecture.width, bias=False)

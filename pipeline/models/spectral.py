@@ -59,10 +59,6 @@ class Layer(GraphLayer):
             )
         return known[count]
 
-    @classmethod
-    def can_be_sampled(cls, architecture: Architecture) -> bool:
-        return False
-
     def weights_for(self, relation: Relation) -> nn.Module:
         width = self.architecture.width
         return nn.Linear(width, len(KNOTS) * width, bias=False)

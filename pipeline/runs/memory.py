@@ -1,22 +1,16 @@
 """How much memory a job will take, and refusing one that cannot fit."""
 
-from contextlib import suppress
-from pathlib import Path
-
-import psutil
-
 from socialgnn.database.connection import Database
 from socialgnn.database.schema import counts
 from socialgnn.errors import InputError
 from socialgnn.job import Job
-from socialgnn.settings import LinkPrediction
+from socialgnn.models.footprint import GIGABYTE, machine_bytes, needs_sampling, state_bytes
+from socialgnn.settings import LinkPrediction, NodeTask
 
-_GIGABYTE = 2**30
 # docs/benchmarks.md sets the estimate beside the peak resident memory of runs.
-_LIBRARIES = 1.0 * _GIGABYTE
-_RANKER_LISTS = 0.3 * _GIGABYTE
+_LIBRARIES = 1.0 * GIGABYTE
+_RANKER_LISTS = 0.3 * GIGABYTE
 _PER_RELATIONSHIP = 350
-_STATES_PER_LAYER, _OTHER_STATES = 5, 6
 _PER_SUGGESTION = 60
 _COPIES_OF_INPUTS = 10
 
@@ -24,19 +18,18 @@ _COPIES_OF_INPUTS = 10
 def estimate(job: Job, nodes: int, relationships: int, inputs: int = 0) -> float:
     """Gigabytes at the peak. `inputs` counts the numbers in features and in classes' beliefs."""
     model, links = job.model, isinstance(job.task, LinkPrediction)
-    width = max(model.embedding_size, 128 if model.effort == "best" else 64)
-    per_node = 4 * width * (_STATES_PER_LAYER * (model.layers or 2) + _OTHER_STATES)
+    width = model.width or max(model.embedding_size, 128 if model.effort == "best" else 64)
+    layers = model.layers or 2
+    sampled = model.fanout or needs_sampling(nodes, width, layers)
+    sampled = sampled and model.can_sample and isinstance(job.task, NodeTask | LinkPrediction)
+    per_node = state_bytes(1, width, layers, bool(sampled))
     per_node += _PER_SUGGESTION * job.task.top_k if isinstance(job.task, LinkPrediction) else 0
     graph = nodes * per_node + relationships * _PER_RELATIONSHIP + 4 * _COPIES_OF_INPUTS * inputs
-    return (_LIBRARIES + _RANKER_LISTS * links + graph) / _GIGABYTE
+    return (_LIBRARIES + _RANKER_LISTS * links + graph) / GIGABYTE
 
 
 def limit() -> float:
-    """The gigabytes of this machine, or of its container."""
-    total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):
-        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return total / _GIGABYTE
+    return machine_bytes() / GIGABYTE
 
 
 def require(job: Job, nodes: int, relationships: int, inputs: int = 0) -> float:

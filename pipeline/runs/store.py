@@ -170,7 +170,7 @@ class Store:
 
 
 def _part_names(job: Job) -> list[str]:
-    return [*job.keys, *[RELATIONSHIPS] * bool(job.classified)]
+    return [*job.keyed, *[RELATIONSHIPS] * bool(job.classified)]
 
 
 def _files_of(predictions: Predictions, place: int) -> dict[str, bytes]:

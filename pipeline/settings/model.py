@@ -42,6 +42,9 @@ class Model(Settings):
     positions: int | None = Field(
         default=None, ge=0, le=256, description="Laplacian eigenvectors to add as features."
     )
+    fanout: PositiveInt | None = Field(
+        default=None, description="Neighbours to sample in training. Unset, only if memory asks."
+    )
     paper: bool = Field(default=False, description="For gcn: exactly the paper's two layers.")
     aggregator: Aggregator | None = Field(default=None, description="For graphsage. Unset, mean.")
     heads: int | None = Field(default=None, ge=1, le=16, description="For gat. Unset, 4.")
@@ -50,11 +53,19 @@ class Model(Settings):
         default=None, ge=1, le=3000, description="For spectral: how many of the lowest to use."
     )
 
+    @property
+    def can_sample(self) -> bool:
+        """Whether a sample of a node's neighbours can stand for them all."""
+        whole = self.kind in ("chebnet", "spectral", "recurrent") or self.paper
+        return not whole and self.aggregator not in ("max", "lstm")
+
     @model_validator(mode="after")
     def _settings_suit_the_kind(self) -> Self:
         for name, kind in OF_ONE_KIND.items():
             if getattr(self, name) and self.kind != kind:
                 raise ValueError(f'{name} is a setting of kind = "{kind}". Set that, or remove it.')
+        if self.fanout and not self.can_sample:
+            raise ValueError("this model needs all of a node's neighbours. Remove fanout.")
         if self.layers and self.kind == "recurrent":
             raise ValueError("recurrent repeats one layer until it settles. Remove layers.")
         if self.paper and (self.layers or self.width or self.positions):

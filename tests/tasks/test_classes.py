@@ -86,7 +86,7 @@ def test_a_class_with_one_member_trains_with_a_note():
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        (["a", "a", None], "has only 'a' among the nodes to train on"),
+        (["a", "a", None], "has only 'a' among the examples to train on"),
         ([None, None, None], "has no class"),
         ([0.5, 1.5, 2.5], "holds floats, which are not classes"),
         ([[0.5], [1.5], [0.5]], "holds lists of floats"),

@@ -28,7 +28,7 @@ from socialgnn.tasks.supervised.subject import Recipe, Subject
 from socialgnn.tasks.task import embeddings_by_label
 
 _USUAL = Recipe(
-    Shape(layers=3, dropout=0.1, member_dropout=0.1),
+    Shape(layers=3, member_dropout=0.1),
     Schedule(40, patience=8, learning_rate=0.003, weight_decay=0.1, heat=3),
     kinds=("graphsage", "gin"),
 )

@@ -13,11 +13,13 @@ from socialgnn.models.encoder import Encoder, View
 from socialgnn.models.inputs import Inputs
 from socialgnn.models.layer import States
 from socialgnn.models.paper_gcn import PaperGcn
+from socialgnn.models.sampling import Sampler
 from socialgnn.tasks.supervised.labels import TRAIN, Labels
 from socialgnn.tasks.supervised.networks import Network
 from socialgnn.tasks.supervised.propagation import Propagation
 
 _SHOWN_SHARE = 0.6
+_SAMPLED_BATCH = 4096
 _HINT_HOPS = (1, 2, 4)
 _EPOCHS_BEFORE_TEACHING = 16
 _PAPERS_PENALTY = 5e-4
@@ -28,23 +30,43 @@ class NodeNetwork(Network):
         super().__init__(labels, architecture.embedding_size)
         self.architecture, self.graph = architecture, graph
         self.encoder = Encoder(architecture, graph, [0])
-        self.fixed_view = None if architecture.described else self.encoder.view(graph.relations)
+        self.sampler, self.fixed_view = None, None
+        if architecture.fanout:
+            self.sampler = Sampler(self.encoder, graph.relations, architecture.fanout)
+            self.fixed_view = self.sampler.whole
+        elif not architecture.described:
+            self.fixed_view = self.encoder.view(graph.relations)
 
     def embed(self, shown: Tensor, rows: Tensor) -> Tensor:
-        return self._encoded(shown, range(1))[0].index_select(0, rows)
+        if self.sampler and self.training:
+            view, read = self.sampler.around({0: rows})
+            return self._encoded(view, range(1), self.hints(shown, read[0]))[0]
+        return self._encoded(self._whole(), range(1), self.hints(shown))[0].index_select(0, rows)
 
     def node_embeddings(self, shown: Tensor) -> States:
         others = range(1, len(self.graph.nodes))
-        return self._encoded(shown, others) if others else {}
+        return self._encoded(self._whole(), others, self.hints(shown)) if others else {}
 
-    def hints(self, shown: Tensor) -> Tensor | None:
+    def losses(self) -> Iterator[Tensor]:
+        yield self.loss(self.labels.fitted, self.batch_of(self.labels.fitted))
+
+    def batch_of(self, rows: Tensor) -> Tensor:
+        return rows[torch.randperm(len(rows))[:_SAMPLED_BATCH]] if self.sampler else rows
+
+    def hints(self, shown: Tensor, rows: Tensor | slice = slice(None)) -> Tensor | None:
         return None
 
-    def view(self) -> View:
+    def disturbed(self, view: View) -> View:
+        """The view to train on."""
+        return view
+
+    def _whole(self) -> View:
         return self.fixed_view or self.encoder.view(self.graph.relations)
 
-    def _encoded(self, shown: Tensor, labels: range) -> States:
-        embeddings: States = self.encoder(self.view(), labels, self.hints(shown))
+    def _encoded(self, view: View, labels: range, hints: Tensor | None) -> States:
+        embeddings: States = self.encoder(
+            self.disturbed(view) if self.training else view, labels, hints
+        )
         return embeddings
 
 
@@ -61,7 +83,7 @@ class HintedNetwork(NodeNetwork):
         columns = (labels.target.width + 1) * (1 + len(_HINT_HOPS))
         self.hinting = nn.Linear(columns, architecture.width, bias=False)
 
-    def hints(self, shown: Tensor) -> Tensor:
+    def hints(self, shown: Tensor, rows: Tensor | slice = slice(None)) -> Tensor:
         """From each node's own label, and the labels' means in rings around it."""
         known = self.labels.shown(shown)
         rings, ring = [known], torch.zeros_like(known)
@@ -71,11 +93,12 @@ class HintedNetwork(NodeNetwork):
                 # Means, unlike counts, stay the same when more of the labels are shown.
                 rings.append(ring / (ring[:, -1:] + 0.02))
                 ring = torch.zeros_like(heard)
-        hints: Tensor = self.hinting(torch.cat(rings, dim=1))
+        hints: Tensor = self.hinting(torch.cat(rings, dim=1)[rows])
         return hints
 
     def losses(self) -> Iterator[Tensor]:
-        yield self.loss(*self.labels.deal(_SHOWN_SHARE))
+        shown, hidden = self.labels.deal(_SHOWN_SHARE)
+        yield self.loss(shown, self.batch_of(hidden))
 
 
 class SelfTaughtNetwork(NodeNetwork):
@@ -89,12 +112,10 @@ class SelfTaughtNetwork(NodeNetwork):
     ) -> None:
         super().__init__(graph, labels, architecture)
         self.propagation, self.everyone = propagation, torch.arange(len(labels.truth))
+        self.others = self.everyone[labels.parts != TRAIN]
 
-    def view(self) -> View:
-        """In training, half the nodes lose their features, as in GRAND (Feng et al., 2020)."""
-        view = super().view()
-        if not self.training:
-            return view
+    def disturbed(self, view: View) -> View:
+        """Half the nodes lose their features, as in GRAND (Feng et al., 2020)."""
         own, *others = view.inputs
         kept = torch.randint(2, (len(own.dense),)) * 2.0
         return replace(
@@ -104,12 +125,11 @@ class SelfTaughtNetwork(NodeNetwork):
     def losses(self) -> Iterator[Tensor]:
         self.epoch += 1
         labels, target = self.labels, self.labels.target
-        outputs = self(labels.fitted, self.everyone)
-        doubted = labels.truth[labels.fitted] * 0.9 + 0.1 / target.width
-        loss = target.loss(outputs[labels.fitted], doubted)
+        known, others = self.batch_of(labels.fitted), self.batch_of(self.others)
+        outputs = self(labels.fitted, torch.cat([known, others]))
+        loss = target.loss(outputs[: len(known)], labels.truth[known] * 0.9 + 0.1 / target.width)
         if self.beliefs is not None and self.epoch > _EPOCHS_BEFORE_TEACHING:
-            others = labels.parts != TRAIN
-            loss = loss + target.loss(outputs[others], self.beliefs[others])
+            loss = loss + target.loss(outputs[len(known) :], self.beliefs[others])
         yield loss
 
     def validation_loss(self) -> float:
