@@ -5,6 +5,7 @@ import socialgnn
 outcome = socialgnn.run("friends.toml")
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,10 @@ from socialgnn.settings import (
     Tune,
     Write,
 )
+
+# Huge pages for large tensors, without which a step spends a third of its time on page faults.
+# torch reads this once, so it has to be set before any module here imports it.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 if TYPE_CHECKING:
     from socialgnn.graph.signals import GraphSignals

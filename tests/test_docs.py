@@ -36,6 +36,11 @@ def test_the_python_example_runs(db, capsys):
     assert capsys.readouterr().out.startswith("published")
 
 
+def test_the_signals_example_runs(capsys):
+    exec(*blocks("docs/signals.md", "python"), {})
+    assert capsys.readouterr().out.startswith("[2. 3. 2. 3. 3. 1.]\n[ 8.  6.  7. 12.  4.  9.]")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())

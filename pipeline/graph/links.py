@@ -21,6 +21,7 @@ Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 _FOLDED_WIDTH = 16
+_STRAY_REPEATS = 0.01
 
 
 @dataclass(frozen=True)
@@ -146,8 +147,9 @@ class Links:
 
     @property
     def described(self) -> bool:
-        """Whether `features` can tell one pair from another."""
-        return bool(self.encodings) or self.event_time is not None or bool((self.counts > 1).any())
+        """Whether `features` can tell pairs apart. A few stray repeats are not worth its cost."""
+        repeats = (self.counts > 1).sum() > len(self) * _STRAY_REPEATS
+        return bool(self.encodings) or self.event_time is not None or bool(repeats)
 
     @cached_property
     def features(self) -> NDArray[np.float32]:

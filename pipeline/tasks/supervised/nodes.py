@@ -78,7 +78,7 @@ class Nodes(Subject):
         recipes, model = super().recipes(labels), self.job.model
         if model.effort == "best" and not model.kind and self.flat_inputs():
             # For graphs whose links mislead.
-            recipes += [replace(each, kinds=["mlp"]) for each in recipes[:6:2]]
+            recipes += [replace(each, kinds=["mlp"]) for each in recipes[:4:3]]
         return recipes
 
     def network(self, labels: Labels, architecture: Architecture) -> Network:

@@ -30,15 +30,16 @@ class Recipe:
     def at_best(self) -> list["Recipe"]:
         """Longer trainings that differ, and so make other mistakes."""
         shape, schedule = self.shape, self.schedule
-        longer = replace(schedule, epochs=schedule.epochs * 2, patience=schedule.patience * 3 // 2)
-        shapes = [
-            replace(shape, width=128),
-            replace(shape, layers=shape.layers + 1),
-            replace(
-                shape, layers=shape.layers - 1, width=128, member_dropout=shape.member_dropout / 2
-            ),
+        longer = replace(
+            schedule, epochs=schedule.epochs * 3 // 2, patience=schedule.patience * 3 // 2
+        )
+        shallow = replace(shape, layers=shape.layers - 1, member_dropout=shape.member_dropout / 2)
+        return [
+            Recipe(replace(shape, width=128), longer, self.kinds),
+            Recipe(replace(shape, layers=shape.layers + 1), longer, self.kinds[-1:]),
+            Recipe(shape, longer, self.kinds[:1]),
+            Recipe(replace(shallow, width=128), longer, self.kinds),
         ]
-        return [Recipe(each, longer, [kind]) for each in shapes for kind in self.kinds]
 
 
 class Subject(ABC):
