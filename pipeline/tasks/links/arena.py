@@ -40,7 +40,7 @@ class Arena:
 
     @property
     def size(self) -> int:
-        return len(self.hashes)
+        return sum(len(self.graph.nodes[label]) for label in self.labels)
 
     @cached_property
     def hashes(self) -> Hashes:

@@ -18,10 +18,12 @@ from socialgnn.tasks.links.held_out import HeldOut
 PARTS = ("encoder", "ranker", "valid", "test")
 ENCODER, RANKER, VALID, TEST = range(4)
 
-# Each slice of the pairs has a part and a share. With times the ranker sees six moments, as from
-# one it would learn who happened to be busy then.
-_SLICES = [(ENCODER, 0.75), (RANKER, 0.15), (VALID, 0.05), (TEST, 0.05)]
-_TIMED_SLICES = [(ENCODER, 0.6), *[(RANKER, 0.05)] * 6, (VALID, 0.05), (TEST, 0.05)]
+# How many fortieths of the pairs each part has. With times the ranker gets more, so that it sees
+# many moments: from one it would learn who happened to be busy then.
+_SLICES = (30, 6, 2, 2)
+_TIMED_SLICES = (24, 12, 2, 2)
+# The slices after a moment whose links count as coming soon.
+_SOON = 4
 
 # A type with this share of its pairs among the predicted ones follows from them, as close friends
 # do from friends, and would give the held-out ones away.
@@ -40,10 +42,11 @@ class Cuts:
                 "is nothing to suggest. Read a larger subgraph."
             )
         self.timed = whole.links.event_time is not None
-        parts, shares = zip(*(_TIMED_SLICES if self.timed else _SLICES), strict=True)
+        parts = np.repeat(range(len(PARTS)), _TIMED_SLICES if self.timed else _SLICES)
+        shares = [1 / len(parts)] * len(parts)
         self._slices = split_pairs(whole.links, whole.hashes, shares, self.seed)
-        self._ranker_slices = [at for at, part in enumerate(parts) if part == RANKER]
-        self.parts = np.array(parts)[self._slices]
+        self._ranker_slices = np.flatnonzero(parts == RANKER)
+        self.parts = parts[self._slices]
         first = self.before(RANKER).graph.links
         fitted = {triple: links.fitted_to(first[triple]) for triple, links in graph.links.items()}
         self.whole = Arena(replace(graph, links=fitted), job.predicted)
@@ -55,14 +58,24 @@ class Cuts:
         """As far as the job's rules allow them to be suggested."""
         return HeldOut.of(self.whole, self.parts == part, most)
 
-    def lessons(self, most: int) -> Iterator[tuple[Arena, HeldOut]]:
-        """States of the graph for the ranker, each with the links that came soon after."""
-        for first in self._ranker_slices:
-            soon = np.isin(self._slices, (first, first + 1)) & (self.parts == RANKER)
-            yield (
-                self._keeping(self._slices < first).without_rules(),
-                HeldOut.of(self.whole.without_rules(), soon, most // len(self._ranker_slices)),
-            )
+    def lessons(self, most: int, stride: int) -> Iterator[tuple[Arena, HeldOut]]:
+        """States of the graph for the ranker, each with links that it lacks, of `most` sources in
+        all. Each is `stride` slices on from the one before.
+
+        Without times a state lacks only those slices, and so is nearly as dense as the graph that
+        is predicted on.
+        """
+        whole, firsts = self.whole.without_rules(), self._ranker_slices[::stride]
+        left = most
+        for first in firsts:
+            end = first + (_SOON if self.timed else stride)
+            hidden = (self._slices >= first) & (self._slices < end) & (self.parts == RANKER)
+            kept = self._slices < first if self.timed else (self.parts <= RANKER) & ~hidden
+            later = HeldOut.of(whole, hidden, most // len(firsts) if self.timed else left)
+            yield self._keeping(kept).without_rules(), later
+            # A few more lists are not worth another state of a large graph.
+            if (left := left - len(later.sources)) < most / 10 and not self.timed:
+                return
 
     def guessing(self, valid: HeldOut) -> Outcomes:
         """The recall to expect from suggesting non-neighbours at random."""

@@ -1,145 +1,82 @@
-"""Training a link model on four parts of the pairs, each seen from the graph before it."""
-
-from functools import partial
-from typing import get_args
+"""Fitting a link model on four parts of the pairs, each seen from the graph before it."""
 
 import numpy as np
-from torch import Tensor
 
-from socialgnn.diagnostics import Diagnostics, by_degree, reliability
+from socialgnn.diagnostics import Diagnostics
 from socialgnn.evaluation import evaluate
 from socialgnn.graph.build import Graph
 from socialgnn.job import Job
-from socialgnn.models.encoder import Architecture, described_relations
-from socialgnn.models.trainer import Schedule, train
-from socialgnn.settings import ModelKind
-from socialgnn.tasks.links.candidates import Candidates, Finder
-from socialgnn.tasks.links.cuts import PARTS, RANKER, TEST, VALID, Cuts
-from socialgnn.tasks.links.held_out import HeldOut, best_of
-from socialgnn.tasks.links.network import PairLearner
-from socialgnn.tasks.links.ranker import Lists, RankerLearner
-from socialgnn.tasks.links.scoring import Calibration, Details, scores_by
+from socialgnn.tasks.links.arena import Arena
+from socialgnn.tasks.links.candidates import Finder
+from socialgnn.tasks.links.cuts import PARTS, TEST, VALID, Cuts
+from socialgnn.tasks.links.detours import Steps
+from socialgnn.tasks.links.effort import EFFORTS
+from socialgnn.tasks.links.ranker import Lists
+from socialgnn.tasks.links.scoring import Details, Predictor
+from socialgnn.tasks.links.training import ScorerTraining, train_ranker
+from socialgnn.tasks.links.trial import Trial
 from socialgnn.tasks.task import Fitted, weights_of
 
 # Scores are means over a sample of the sources, which bounds the work on a large graph.
 _SOURCES_SCORED = 3000
-_SOURCES_RANKED = 8000
 _FEWEST_LISTS = 30
 
 
 def fit(job: Job, graph: Graph) -> Fitted:
-    cuts = Cuts(job, graph)
-    learner = _train_scorer(job, cuts)
-    scorer, curves = learner.scorer, {"network": learner.curve}
-    kind = scorer.encoder.architecture.kind
-    breadth = 2 if job.model.effort == "best" else 1
-    finder_in = partial(Finder, scorer=scorer, top_k=cuts.top_k, breadth=breadth)
+    cuts, effort, steps = Cuts(job, graph), EFFORTS[job.model.effort], Steps()
+    training = ScorerTraining(job, cuts)
+    scorer = training.begin()
 
-    valid, finder = cuts.held_out(VALID, _SOURCES_SCORED), finder_in(cuts.before(VALID))
-    candidates = finder.candidates(valid.sources)
-    ranker, notes = None, []
+    def finder_in(arena: Arena) -> Finder:
+        return Finder(arena, scorer(arena.graph.relations), cuts.top_k, effort.breadth, steps)
+
+    def trial_in(arena: Arena, part: int) -> Trial:
+        return Trial(arena, finder_in(arena), cuts.held_out(part, _SOURCES_SCORED), cuts.top_k)
+
+    lessons = None
     if job.model.ranker:
-        lists = Lists.joined(
+        lessons = Lists.joined(
             Lists.of(finder_in(then).candidates(later.sources), later)
-            for then, later in cuts.lessons(_SOURCES_RANKED * breadth**2)
+            for then, later in cuts.lessons(effort.lesson_sources, effort.lesson_slices)
         )
-        if len(lists) >= _FEWEST_LISTS:
-            trained = _train_ranker(job, lists, Lists.of(candidates, valid), cuts.timed)
-            ranker, curves["ranker"] = trained.ranker, trained.curve
-        else:
-            notes.append("There are too few links to fit a ranker, so the network's order stands.")
+    before_valid = cuts.before(VALID)
+    scorer = training.finish(scorer, before_valid)
+    judged = valid = trial_in(before_valid, VALID)
 
-    predictors = [kind, *finder.baselines]
+    ranker, curves, notes = None, {"network": training.curve}, []
+    if lessons is not None and len(lessons) >= _FEWEST_LISTS:
+        trained = train_ranker(job, lessons, Lists.of(valid.candidates, valid.held_out), cuts.timed)
+        ranker, curves["ranker"] = trained.network, trained.curve
+    elif job.model.ranker:
+        notes.append("There are too few links to fit a ranker, so the network's order stands.")
 
-    def lists_from(among: Candidates) -> dict[str, tuple[Tensor, Tensor]]:
-        return {
-            name: best_of(among, scores_by(name, ranker, among), cuts.top_k) for name in predictors
-        }
-
-    best = judged_best = lists_from(candidates)
-    judged, part, test_scores = valid, VALID, {}
-    if len((test := cuts.held_out(TEST, _SOURCES_SCORED)).sources):
-        finder = finder_in(cuts.before(TEST))
-        judged, part, judged_best = test, TEST, lists_from(finder.candidates(test.sources))
-        lineups = finder.exactly(
-            test.sources, test.lineups(np.flatnonzero(cuts.whole.offered), cuts.seed)
-        )
-        test_scores = {
-            name: test.ranking_scores(targets, cuts.top_k)
-            | {"auc": test.auc(lineups, scores_by(name, ranker, lineups))}
-            for name, (targets, _) in judged_best.items()
-        }
+    kind = scorer.encoder.architecture.kind
+    predictors = {name: Predictor(name, ranker) for name in (kind, *valid.finder.baselines)}
+    if len((test := trial_in(cuts.before(TEST), TEST)).held_out.sources):
+        judged = test
     evaluation = evaluate(
         kind,
         job.model.kind is not None,
-        validation={name: valid.recall(targets) for name, (targets, _) in best.items()},
-        guessing=cuts.guessing(valid),
-        test=test_scores,
+        validation={name: valid.recall(each) for name, each in predictors.items()},
+        guessing=cuts.guessing(valid.held_out),
+        test=test.scores(predictors.values(), cuts.seed) if judged is test else {},
         parts=dict(zip(PARTS, np.bincount(cuts.parts, minlength=4).tolist(), strict=True)),
         notes=notes,
     )
-    targets, log_shares = best[evaluation.predictor]
+    chosen = predictors[evaluation.predictor]
     details = Details(
         architecture=scorer.encoder.architecture,
-        breadth=breadth,
-        ranked=ranker is not None,
-        calibration=Calibration.fit(log_shares[targets >= 0], valid.hits(targets)[targets >= 0]),
+        breadth=effort.breadth,
+        ranker=None if ranker is None else effort.ranker,
+        calibration=valid.calibration(chosen),
     )
-    weights = weights_of({"scorer": scorer, "ranker": ranker})
-    targets, log_shares = judged_best[evaluation.predictor]
     diagnostics = Diagnostics(
         curves=curves,
-        part="test" if part == TEST else "validation",
-        calibration=reliability(
-            details.calibration.probabilities(log_shares[targets >= 0]),
-            judged.hits(targets)[targets >= 0].numpy(),
-        ),
-        by_degree=by_degree(
-            cuts.before(part).graph.degrees(job.label)[judged.sources],
-            {name: judged.recall(judged_best[name][0]) for name in evaluation.rivals},
-        ),
+        part="test" if judged is test else "validation",
+        calibration=judged.reliability(chosen, details.calibration),
+        by_degree=judged.by_degree(predictors[name] for name in evaluation.rivals),
     )
+    weights = weights_of({"scorer": scorer, "ranker": ranker})
     return Fitted(
         cuts.whole.graph.encodings, details.model_dump(), weights, evaluation, diagnostics
     )
-
-
-def _train_scorer(job: Job, cuts: Cuts) -> PairLearner:
-    model, arena = job.model, cuts.before(RANKER).without_rules()
-    graph = arena.graph
-    best = model.effort == "best"
-    validation = HeldOut.of(cuts.whole.without_rules(), cuts.parts == VALID, 0).arcs()
-    kinds = [model.kind] if model.kind else get_args(ModelKind)
-    architectures = [
-        Architecture(
-            kind=kind,
-            layers=model.layers or 2,
-            width=max(model.embedding_size, 128 if best else 64),
-            embedding_size=model.embedding_size,
-            dropout=0,
-            residual=True,
-            identified=list(graph.nodes)[bool(graph.features[job.label].columns) :],
-            described=described_relations(graph),
-        )
-        for kind in kinds
-    ]
-    epochs = model.epochs or (300 if best else 60)
-    schedule = Schedule(
-        epochs,
-        40 if best else 20,
-        learning_rate=0.007,
-        weight_decay=0.01,
-        check_every=5,
-        heat=epochs // 6,
-    )
-    makers = [partial(PairLearner, arena, each, validation) for each in architectures]
-    return train("Training the network", makers, schedule, model.seed)
-
-
-def _train_ranker(job: Job, training: Lists, validation: Lists, timed: bool) -> RankerLearner:
-    epochs = 40 if job.model.effort == "best" else 12
-    # The future is less like the past than one random part is like another.
-    decay = 1.0 if timed else 0.01
-    schedule = Schedule(epochs, epochs // 3, learning_rate=0.01, weight_decay=decay)
-    makers = [partial(RankerLearner, training, validation)]
-    return train("Training the ranker", makers, schedule, job.model.seed)

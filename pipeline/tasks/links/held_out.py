@@ -77,10 +77,20 @@ def best_of(candidates: Candidates, scores: Tensor, top_k: int) -> tuple[Tensor,
 
     Both are [sources, top_k]. A short list ends in -1s. The more popular target wins a tie.
     """
+    places = best_places(candidates, scores, top_k)
+    return at_places(candidates.targets, places, -1), log_shares_at(scores, places)
+
+
+def best_places(candidates: Candidates, scores: Tensor, top_k: int) -> Tensor:
+    """[sources, top_k]: where those targets are among the candidates."""
     best = scores.argsort(dim=1, descending=True, stable=True)[:, :top_k]
-    missing = (0, top_k - best.shape[1])
-    pad = torch.nn.functional.pad
-    return (
-        pad(candidates.targets.gather(1, best), missing, value=-1),
-        pad(scores.log_softmax(dim=1).gather(1, best), missing),
-    )
+    best = best.where(candidates.present.gather(1, best), -1)
+    return torch.nn.functional.pad(best, (0, top_k - best.shape[1]), value=-1)
+
+
+def at_places(values: Tensor, places: Tensor, nobody: float) -> Tensor:
+    return values.gather(1, places.clamp(min=0)).masked_fill(places < 0, nobody)
+
+
+def log_shares_at(scores: Tensor, places: Tensor) -> Tensor:
+    return at_places(scores.log_softmax(dim=1), places, -torch.inf)

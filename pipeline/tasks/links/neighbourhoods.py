@@ -1,9 +1,11 @@
 """Each node's neighbours and activity, laid out for walking the graph quickly."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from socialgnn.graph.links import Links, Rows
@@ -13,6 +15,9 @@ OUT, IN = 1, 2
 
 # Half-lives of activity, as shares of all events. The second is the "recent activity" baseline's.
 _HALF_LIVES = (0.005, 0.03, 0.15)
+
+# How many neighbours, and how many of each one's, a node's clustering is estimated from.
+_CLUSTERING_SAMPLE = 16, 64
 
 
 @dataclass(frozen=True)
@@ -50,15 +55,62 @@ class Neighbourhoods:
             traits["following"] = np.bincount(sources, minlength=nodes).astype(np.float64)
         if links.event_time is not None:
             traits |= _activity(links, nodes)
+        starts = (codes >> 32).searchsorted(np.arange(nodes + 1))
+        neighbours = (codes & 0xFFFFFFFF).astype(np.int32)
+        placed = {name: values[node_at] for name, values in traits.items()}
+        placed |= _company(starts, neighbours)
         return cls(
             node_at,
             place_of,
-            starts=(codes >> 32).searchsorted(np.arange(nodes + 1)),
-            neighbours=(codes & 0xFFFFFFFF).astype(np.int32),
+            starts,
+            neighbours,
             directions=np.bincount(entry, bits).astype(np.uint8),
             closeness=np.bincount(entry, closeness).astype(np.float32),
-            traits={name: values[node_at].astype(np.float32) for name, values in traits.items()},
+            traits={name: values.astype(np.float32) for name, values in placed.items()},
         )
+
+    @cached_property
+    def degrees(self) -> Rows:
+        return np.diff(self.starts)
+
+    def degrees_of(self, nodes: Rows) -> Rows:
+        """For nodes in the arena's numbering."""
+        return self.degrees[self.place_of[nodes]]
+
+
+def _company(starts: Rows, neighbours: NDArray[np.int32]) -> dict[str, NDArray[Any]]:
+    """What kind of neighbours each node has, which says what kind it will take next."""
+    degrees = np.diff(starts)
+    owners, theirs = np.arange(len(degrees)).repeat(degrees), degrees[neighbours]
+
+    def mean(of_arcs: NDArray[Any]) -> NDArray[Any]:
+        return np.bincount(owners, of_arcs, len(degrees)) / degrees.clip(min=1)
+
+    return {
+        "clustering": _clustering(starts, neighbours),
+        "neighbours_degree": np.expm1(mean(np.log1p(theirs))),
+        "neighbours_attention": mean(1 / theirs),
+    }
+
+
+@njit(nogil=True, cache=True)
+def _clustering(starts: Rows, neighbours: NDArray[np.int32]) -> NDArray[np.float64]:
+    """About the share of the pairs of each node's neighbours that are linked."""
+    nodes = len(starts) - 1
+    shares, neighbour_of = np.zeros(nodes), np.full(nodes, -1, np.int32)
+    for node in range(nodes):
+        own = neighbours[starts[node] : starts[node + 1]]
+        if len(own) < 2:
+            continue
+        for other in own:
+            neighbour_of[other] = node
+        sample, closed = own[:: len(own) // _CLUSTERING_SAMPLE[0] + 1], 0
+        for other in sample:
+            stride = (starts[other + 1] - starts[other]) // _CLUSTERING_SAMPLE[1] + 1
+            for step in range(starts[other], starts[other + 1], stride):
+                closed += stride * (neighbour_of[neighbours[step]] == node)
+        shares[node] = closed / (len(sample) * len(own))
+    return shares
 
 
 def _activity(links: Links, nodes: int) -> dict[str, NDArray[Any]]:
@@ -71,13 +123,23 @@ def _activity(links: Links, nodes: int) -> dict[str, NDArray[Any]]:
     np.minimum.at(idle, ends, ages)
     np.maximum.at(seniority, ends, ages)
     np.maximum.at(pair_age, links.event_pair, links.event_age)
-    fresh_pairs = 0.5 ** (pair_age / _HALF_LIVES[1])
-    return {
+    makers, made = np.r_[links.source, links.target], np.tile(pair_age, 2)
+    partners = np.roll(makers, len(links))
+    fresh, lately = (0.5 ** (made / half_life) for half_life in _HALF_LIVES[1:])
+    welcomes = made == seniority[partners]
+    traits = {
         "instant_activity": instant,
         "recent_activity": recent,
         "lasting_activity": lasting,
         "idle": idle,
         "seniority": seniority,
-        "new_sources": np.bincount(links.target, fresh_pairs, nodes),
-        "new_targets": np.bincount(links.source, fresh_pairs, nodes),
+        "new_links": np.bincount(makers, fresh, nodes),
+        "newer_links": np.bincount(makers, 0.5 ** (made / _HALF_LIVES[0]), nodes),
+        "newish_links": np.bincount(makers, lately, nodes),
+        # Those who were a newcomer's first link tend to be the next one's too.
+        "newcomers_met": np.bincount(makers, fresh * welcomes, nodes),
+        "newcomers_met_lately": np.bincount(makers, lately * welcomes, nodes),
     }
+    if links.directed:
+        traits["new_followers"] = np.bincount(links.target, fresh[: len(links)], nodes)
+    return traits

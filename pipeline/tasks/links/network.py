@@ -9,13 +9,16 @@ from torch import Tensor, nn
 
 from socialgnn.graph.build import Relation
 from socialgnn.models.encoder import Architecture, Encoder, log_degrees
-from socialgnn.models.trainer import Learner
 from socialgnn.tasks.links.arena import Arena
+from socialgnn.tasks.links.averaging import Averaging
+from socialgnn.tasks.links.crowd import log_total
 from socialgnn.tasks.task import unit_length
 
-NEGATIVES = 512
+NEGATIVES = 256
 MAX_BATCH = 4096
 BATCH_SHARE = 0.2
+# Gives a direction to a node that is exactly average.
+_NUDGE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,21 @@ class Embedded:
 
 
 class PairScorer(nn.Module):
-    """Unit-length embeddings, a learned temperature, and a learned term for popularity."""
+    """Unit-length embeddings, a learned temperature, and a learned term for popularity.
+
+    Each axis is first standardised over the nodes, or all embeddings start out nearly the same
+    and training spends its steps on parting them. Once trained, the means and spreads stay fixed.
+    """
+
+    centre: Tensor
+    spread: Tensor
 
     def __init__(self, arena: Arena, architecture: Architecture) -> None:
         super().__init__()
         size, self.places, self.offset = architecture.embedding_size, arena.places, arena.offset
         self.encoder = Encoder(architecture, arena.graph, self.places)
+        self.register_buffer("centre", torch.zeros(len(self.places), size))
+        self.register_buffer("spread", torch.ones(len(self.places), size))
         self.log_sharpness = nn.Parameter(torch.tensor(math.log(8.0)))
         arriving = [each for each in arena.graph.relations if each.target == self.places[-1]]
         predicted = torch.tensor([float(each.triple == arena.triple) for each in arriving])
@@ -43,9 +55,11 @@ class PairScorer(nn.Module):
         # With direction, what a node looks for can differ from what it is.
         self.turn = nn.Parameter(torch.eye(size)) if arena.links.directed else None
 
-    def forward(self, relations: list[Relation]) -> Embedded:
+    def forward(self, relations: list[Relation], adapt: bool = False) -> Embedded:
+        """With `adapt`, the axes are standardised anew, on this graph."""
         by_label = self.encoder(self.encoder.view(relations), self.places)
-        raw = torch.cat([*by_label.values()]) if self.offset else by_label[0]
+        standard = [self._standard(each, at, adapt) for at, each in enumerate(by_label.values())]
+        raw = torch.cat(standard) if self.offset else standard[0]
         embeddings = unit_length(raw)
         queries = embeddings if self.turn is None else unit_length(raw @ self.turn)
         targets = embeddings[self.offset :]
@@ -55,14 +69,22 @@ class PairScorer(nn.Module):
         )
         return Embedded(embeddings, queries * self.log_sharpness.exp(), appeal)
 
+    def _standard(self, states: Tensor, label: int, adapt: bool) -> Tensor:
+        if not adapt:
+            return (states - self.centre[label]) / self.spread[label] + _NUDGE
+        centred = states - (centre := states.mean(dim=0))
+        spread = (centred.square().mean(dim=0) + 1e-6).sqrt()
+        self.centre[label], self.spread[label] = centre.detach(), spread.detach()
+        return centred / spread + _NUDGE
 
-class PairLearner(Learner):
+
+class PairLearner(Averaging[PairScorer]):
     """Teaches a scorer to pick a node's partner out of a crowd, with their link out of sight."""
 
-    def __init__(self, arena: Arena, architecture: Architecture, validation: Tensor) -> None:
+    def __init__(self, arena: Arena, start: Architecture | PairScorer, validation: Tensor) -> None:
         """`validation` is [2, arcs]: links that `arena` lacks."""
-        super().__init__()
-        self.scorer = PairScorer(arena, architecture)
+        scorer = PairScorer(arena, start) if isinstance(start, Architecture) else start
+        super().__init__(scorer.requires_grad_())
         self.arena, self.relations = arena, arena.graph.relations
         self.arcs = torch.stack([torch.from_numpy(ends) for ends in arena.links.arcs()])
         # Popular nodes make the telling negatives, so half of the draws go by degree.
@@ -72,9 +94,9 @@ class PairLearner(Learner):
         fixed = torch.Generator().manual_seed(0)
         validation = validation if validation.numel() else self.arcs
         self.validation = validation[:, torch.randperm(validation.shape[1], generator=fixed)[:8192]]
-        self.validation_crowd = self._crowd(fixed)
+        self.validation_crowd = self._crowd(4 * NEGATIVES, fixed)
 
-    def losses(self) -> Iterator[Tensor]:
+    def batch_losses(self, network: PairScorer) -> Iterator[Tensor]:
         pairs = len(self.arena.links)
         visible = torch.ones(pairs)
         visible[torch.randint(pairs, (min(MAX_BATCH, math.ceil(pairs * BATCH_SHARE)),))] = 0
@@ -88,15 +110,16 @@ class PairLearner(Learner):
             for each in self.relations
         ]
         hidden = visible.repeat(self.arcs.shape[1] // pairs) == 0
-        yield self._loss(self.scorer(relations), self.arcs[:, hidden], self._crowd(None))
-
-    def validation_loss(self) -> float:
-        return float(
-            self._loss(self.scorer(self.relations), self.validation, self.validation_crowd)
+        yield self._loss(
+            network(relations, adapt=True), self.arcs[:, hidden], self._crowd(NEGATIVES)
         )
 
-    def _crowd(self, generator: torch.Generator | None) -> Tensor:
-        draws = torch.rand(NEGATIVES, generator=generator, dtype=torch.float64)
+    def validation_loss(self) -> float:
+        embedded = self.network(self.relations, adapt=True)
+        return float(self._loss(embedded, self.validation, self.validation_crowd))
+
+    def _crowd(self, size: int, generator: torch.Generator | None = None) -> Tensor:
+        draws = torch.rand(size, generator=generator, dtype=torch.float64)
         return torch.searchsorted(self.odds.cumsum(0, dtype=torch.float64)[:-1], draws)
 
     def _loss(self, embedded: Embedded, arcs: Tensor, crowd: Tensor) -> Tensor:
@@ -106,9 +129,6 @@ class PairLearner(Learner):
         queries = embedded.queries.index_select(0, source)
         partner = (queries * embedded.embeddings.index_select(0, target)).sum(dim=1)
         partner = partner + appeal.index_select(0, target)
-        others = torch.addmm(
-            appeal.index_select(0, crowd), queries, embedded.embeddings.index_select(0, crowd).T
-        )
-        # One log-softmax entry gives the log of the sum in a single pass over the matrix.
-        total = others[:, 0] - others.log_softmax(dim=1)[:, 0]
+        members = embedded.embeddings.index_select(0, crowd)
+        total = log_total(queries, members, appeal.index_select(0, crowd))
         return nn.functional.softplus(total - partner).mean()

@@ -3,61 +3,20 @@
 Nodes are numbered as in `Neighbourhoods`. Nothing here holds the GIL.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from socialgnn.tasks.links.neighbourhoods import IN, OUT
+from socialgnn.tasks.links.measures import ADAMIC, COMMON, MEASURES, PATHS, RESOURCE, THREE, measure
+from socialgnn.tasks.links.neighbourhoods import OUT
+from socialgnn.tasks.links.terrain import CLOSED, HUB_CAP, PICKED, SEEN, Array, Terrain
 
-Array = NDArray[Any]
-
-PATHS = (
-    "common_neighbours",
-    "adamic_adar",
-    "resource_allocation",
-    "three_steps",
-    "close_paths",
-    "chains",  # u -> w -> v
-    "shared_followers",  # u <- w -> v
-    "shared_follows",  # u -> w <- v
-)
-LIKENESS = ("gnn", "cosine", "neighbour_cosine", "reverse_cosine", "feature_cosine", "follows_back")
-_COMMON, _ADAMIC, _RESOURCE, _THREE, _CLOSE, _CHAIN, _FOLLOWERS, _FOLLOWS = range(len(PATHS))
-
-# What one node expands to. They bound the work for a source, whatever the size of the hubs.
-HUB_CAP = 3000
+# They bound the work for a source, whatever the size of the hubs.
 _THIRD_STEP_NODES = 64
 _THIRD_STEP_CAP = 400
 
-_SEEN, _PICKED, CLOSED = 4, 8, 16
 _TAKEN = OUT | CLOSED
-
-
-class Terrain(NamedTuple):
-    """The arrays that the walk reads."""
-
-    directed: bool
-    starts: Array
-    neighbours: Array
-    directions: Array
-    closeness: Array
-    closed: Array
-    """CLOSED for the nodes that are never suggested, else 0."""
-    barred_starts: Array
-    barred: Array
-    """Each source's own such nodes, in compressed rows."""
-    by_popularity: Array
-    by_activity: Array
-    queries: Array
-    embeddings: Array
-    surroundings: Array
-    appeal: Array
-    feature_starts: Array
-    feature_columns: Array
-    feature_values: Array
-    feature_width: int
 
 
 class Quotas(NamedTuple):
@@ -78,18 +37,18 @@ def walk(
     nor ones that are closed to it.
 
     Returns their number for each source; the candidates themselves, source after source and the
-    most popular first; and a row of PATHS and LIKENESS for each. `offers[i]` proposes more for
+    most popular first; and a row of MEASURES for each. `offers[i]` proposes more for
     source i, with -1 for none.
     """
     nodes = len(terrain.starts) - 1
     most = quotas.paths.sum() + quotas.followers + quotas.active + quotas.popular + quotas.offered
     counts = np.zeros(len(sources), np.int64)
     targets = np.empty(len(sources) * most, np.int64)
-    measures = np.empty((len(targets), len(PATHS) + len(LIKENESS)), np.float32)
+    measures = np.zeros((len(targets), len(MEASURES)), np.float32)
     paths = np.zeros((nodes, len(PATHS)), np.float32)
     marks = terrain.closed.copy()
     seen = np.empty(nodes, np.int32)
-    features = np.zeros(terrain.feature_width, np.float32)
+    profile = np.zeros((len(terrain.feature_rarity), 2), np.float32)
     end = 0
     for row, source in enumerate(sources):
         reached = seen[: _count_paths(terrain, source, paths, marks, seen)]
@@ -108,7 +67,7 @@ def walk(
         end = _pick(offers[row], quotas.offered, marks, targets, end)
         counts[row] = end - start
         targets[start:end].sort()
-        _measure(terrain, source, targets[start:end], paths, marks, features, measures[start:end])
+        measure(terrain, source, targets[start:end], paths, marks, profile, measures[start:end])
         for node in barred:
             marks[node] = terrain.closed[node]
         for node in targets[start:end]:
@@ -124,50 +83,40 @@ def walk(
 def _count_paths(terrain: Terrain, source: int, paths: Array, marks: Array, seen: Array) -> int:
     """Fill `paths` and `marks` around the source, list those nodes in `seen`, and count them."""
     starts, neighbours, directions = terrain.starts, terrain.neighbours, terrain.directions
-    closeness = terrain.closeness
-    marks[source] |= _SEEN | OUT
+    marks[source] |= SEEN | OUT
     seen[0] = source
     count = 1
     for arc in range(starts[source], starts[source + 1]):
-        marks[neighbours[arc]] |= _SEEN | directions[arc]
+        marks[neighbours[arc]] |= SEEN | directions[arc]
         seen[count] = neighbours[arc]
         count += 1
     for arc in range(starts[source], starts[source + 1]):
         first, last = starts[neighbours[arc]], starts[neighbours[arc] + 1]
         share, adamic = np.float32(1 / (last - first)), np.float32(1 / np.log(max(last - first, 2)))
-        close = share * closeness[arc]
-        outward, inward = share * (directions[arc] & OUT > 0), share * (directions[arc] & IN > 0)
         for step in range(first, min(last, first + HUB_CAP)):
             node = neighbours[step]
-            if not marks[node] & _SEEN:
-                marks[node] |= _SEEN
+            if not marks[node] & SEEN:
+                marks[node] |= SEEN
                 seen[count] = node
                 count += 1
-            paths[node, _COMMON] += np.float32(1)
-            paths[node, _ADAMIC] += adamic
-            paths[node, _RESOURCE] += share
-            paths[node, _CLOSE] += close * closeness[step]
-            if terrain.directed:
-                paths[node, _CHAIN] += outward * (directions[step] & OUT > 0)
-                paths[node, _FOLLOWERS] += inward * (directions[step] & OUT > 0)
-                paths[node, _FOLLOWS] += outward * (directions[step] & IN > 0)
+            paths[node, COMMON] += np.float32(1)
+            paths[node, ADAMIC] += adamic
+            paths[node, RESOURCE] += share
     # The third step sets out from the nodes that are most like the source for their size.
     for node in seen[1:count]:
-        paths[node, _THREE] = paths[node, _RESOURCE] / np.sqrt(
-            np.float32(starts[node + 1] - starts[node])
-        )
-    peers = _best(paths, _THREE, seen[1:count], marks, 0, _THIRD_STEP_NODES)
-    weights = paths[peers, _THREE]
+        paths[node, THREE] = paths[node, RESOURCE] * terrain.damping[node]
+    peers = _best(paths, THREE, seen[1:count], marks, 0, _THIRD_STEP_NODES)
+    weights = paths[peers, THREE]
     for node in seen[1:count]:
-        paths[node, _THREE] = 0
+        paths[node, THREE] = 0
     for place, peer in enumerate(peers):
         for step in range(starts[peer], min(starts[peer + 1], starts[peer] + _THIRD_STEP_CAP)):
             node = neighbours[step]
-            if not marks[node] & _SEEN:
-                marks[node] |= _SEEN
+            if not marks[node] & SEEN:
+                marks[node] |= SEEN
                 seen[count] = node
                 count += 1
-            paths[node, _THREE] += weights[place]
+            paths[node, THREE] += weights[place]
     return count
 
 
@@ -201,45 +150,8 @@ def _pick(nodes: Array, quota: int, marks: Array, targets: Array, end: int) -> i
             break
         if node >= 0 and not marks[node] & _TAKEN:
             quota -= 1
-            if not marks[node] & _PICKED:
-                marks[node] |= _PICKED
+            if not marks[node] & PICKED:
+                marks[node] |= PICKED
                 targets[end] = node
                 end += 1
     return end
-
-
-@njit(nogil=True, cache=True, fastmath=True)
-def _measure(
-    terrain: Terrain,
-    source: int,
-    targets: Array,
-    paths: Array,
-    marks: Array,
-    features: Array,
-    measures: Array,
-) -> None:
-    starts, columns, values = (
-        terrain.feature_starts,
-        terrain.feature_columns,
-        terrain.feature_values,
-    )
-    embeddings, queries, surroundings = terrain.embeddings, terrain.queries, terrain.surroundings
-    for entry in range(starts[source], starts[source + 1]):
-        features[columns[entry]] = values[entry]
-    for row, target in enumerate(targets):
-        gnn = cosine = neighbour = reverse = alike = np.float32(0)
-        for axis in range(embeddings.shape[1]):
-            gnn += queries[source, axis] * embeddings[target, axis]
-            cosine += embeddings[source, axis] * embeddings[target, axis]
-            neighbour += surroundings[source, axis] * embeddings[target, axis]
-            reverse += embeddings[source, axis] * surroundings[target, axis]
-        for entry in range(starts[target], starts[target + 1]):
-            alike += features[columns[entry]] * values[entry]
-        for column in range(len(PATHS)):
-            measures[row, column] = paths[target, column]
-        gnn += terrain.appeal[target]
-        likeness = gnn, cosine, neighbour, reverse, alike, np.float32(marks[target] & IN > 0)
-        for column in range(len(LIKENESS)):
-            measures[row, len(PATHS) + column] = likeness[column]
-    for entry in range(starts[source], starts[source + 1]):
-        features[columns[entry]] = 0
