@@ -38,7 +38,7 @@ _CIRCLE, _PROFILE, _GRADED, _NETWORK = (
 )
 
 # How many neighbours stand for those of a candidate, and of the source.
-_CIRCLE_SAMPLE = 96
+_CIRCLE_SAMPLE = 64
 _OWN_SAMPLE = 16
 
 _ZERO = np.float32(0)
@@ -77,7 +77,7 @@ def _circles(terrain: Terrain, source: int, targets: Array, paths: Array, out: A
         stride = (starts[target + 1] - starts[target]) // _CIRCLE_SAMPLE + 1
         size = total = squares = best = walk = flow = _ZERO
         for step in range(starts[target], starts[target + 1], stride):
-            node = np.uint32(neighbours[step])
+            node = neighbours[step]
             weight = damping[node] * np.float32(node != source)
             cosine = paths[node, COMMON] * weight * own_damping
             size += np.float32(cosine > 0)
@@ -106,7 +106,7 @@ def _profiles(
     for row, target in enumerate(targets):
         cosine = rarities = theirs = _ZERO
         for entry in range(starts[target], starts[target + 1]):
-            column = np.uint32(columns[entry])
+            column = columns[entry]
             cosine += profile[column, 0] * values[entry]
             rarities += profile[column, 0] * values[entry] * rarity[column]
             theirs += profile[column, 1] * values[entry]

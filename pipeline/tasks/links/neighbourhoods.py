@@ -31,7 +31,8 @@ class Neighbourhoods:
     node_at: Rows
     place_of: Rows
     starts: Rows
-    neighbours: NDArray[np.int32]
+    neighbours: NDArray[np.uint32]
+    """Unsigned, which spares compiled loops the check for a negative index."""
     directions: NDArray[np.uint8]
     closeness: NDArray[np.float32]
     """For each neighbour: the link's strength, faded by the time since its last event."""
@@ -56,7 +57,7 @@ class Neighbourhoods:
         if links.event_time is not None:
             traits |= _activity(links, nodes)
         starts = (codes >> 32).searchsorted(np.arange(nodes + 1))
-        neighbours = (codes & 0xFFFFFFFF).astype(np.int32)
+        neighbours = (codes & 0xFFFFFFFF).astype(np.uint32)
         placed = {name: values[node_at] for name, values in traits.items()}
         placed |= _company(starts, neighbours)
         return cls(
@@ -78,13 +79,13 @@ class Neighbourhoods:
         return self.degrees[self.place_of[nodes]]
 
 
-def _company(starts: Rows, neighbours: NDArray[np.int32]) -> dict[str, NDArray[Any]]:
+def _company(starts: Rows, neighbours: NDArray[np.uint32]) -> dict[str, NDArray[Any]]:
     """What kind of neighbours each node has, which says what kind it will take next."""
     degrees = np.diff(starts)
     owners, theirs = np.arange(len(degrees)).repeat(degrees), degrees[neighbours]
 
     def mean(of_arcs: NDArray[Any]) -> NDArray[Any]:
-        return np.bincount(owners, of_arcs, len(degrees)) / degrees.clip(min=1)
+        return np.asarray(np.bincount(owners, of_arcs, len(degrees)) / degrees.clip(min=1))
 
     return {
         "clustering": _clustering(starts, neighbours),
@@ -94,7 +95,7 @@ def _company(starts: Rows, neighbours: NDArray[np.int32]) -> dict[str, NDArray[A
 
 
 @njit(nogil=True, cache=True)
-def _clustering(starts: Rows, neighbours: NDArray[np.int32]) -> NDArray[np.float64]:
+def _clustering(starts: Rows, neighbours: NDArray[np.uint32]) -> NDArray[np.float64]:
     """About the share of the pairs of each node's neighbours that are linked."""
     nodes = len(starts) - 1
     shares, neighbour_of = np.zeros(nodes), np.full(nodes, -1, np.int32)

@@ -94,7 +94,7 @@ class PairLearner(Averaging[PairScorer]):
         fixed = torch.Generator().manual_seed(0)
         validation = validation if validation.numel() else self.arcs
         self.validation = validation[:, torch.randperm(validation.shape[1], generator=fixed)[:8192]]
-        self.validation_crowd = self._crowd(4 * NEGATIVES, fixed)
+        self.validation_crowd = self._crowd(2 * NEGATIVES, fixed)
 
     def batch_losses(self, network: PairScorer) -> Iterator[Tensor]:
         pairs = len(self.arena.links)

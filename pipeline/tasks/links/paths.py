@@ -47,19 +47,21 @@ def walk(
     measures = np.zeros((len(targets), len(MEASURES)), np.float32)
     paths = np.zeros((nodes, len(PATHS)), np.float32)
     marks = terrain.closed.copy()
-    seen = np.empty(nodes, np.int32)
+    # One to spare, as a node is written before it is known to be new.
+    seen = np.empty(nodes + 1, np.uint32)
     profile = np.zeros((len(terrain.feature_rarity), 2), np.float32)
     end = 0
     for row, source in enumerate(sources):
-        reached = seen[: _count_paths(terrain, source, paths, marks, seen)]
+        near = seen[: _two_steps(terrain, source, paths, marks, seen)]
+        reached = seen[: _third_step(terrain, len(near), paths, marks, seen)]
         barred = terrain.barred[terrain.barred_starts[source] : terrain.barred_starts[source + 1]]
         for node in barred:
             marks[node] |= CLOSED
         start = end
         for column, quota in enumerate(quotas.paths):
-            end = _pick(
-                _best(paths, column, reached, marks, _TAKEN, quota), quota, marks, targets, end
-            )
+            among = reached if column == THREE else near
+            best = _best(paths, column, among, marks, _TAKEN, quota)
+            end = _pick(best, quota, marks, targets, end)
         own = terrain.neighbours[terrain.starts[source] : terrain.starts[source + 1]]
         end = _pick(own, quotas.followers, marks, targets, end)
         end = _pick(terrain.by_activity, quotas.active, marks, targets, end)
@@ -80,7 +82,7 @@ def walk(
 
 
 @njit(nogil=True, cache=True)
-def _count_paths(terrain: Terrain, source: int, paths: Array, marks: Array, seen: Array) -> int:
+def _two_steps(terrain: Terrain, source: int, paths: Array, marks: Array, seen: Array) -> int:
     """Fill `paths` and `marks` around the source, list those nodes in `seen`, and count them."""
     starts, neighbours, directions = terrain.starts, terrain.neighbours, terrain.directions
     marks[source] |= SEEN | OUT
@@ -93,30 +95,34 @@ def _count_paths(terrain: Terrain, source: int, paths: Array, marks: Array, seen
     for arc in range(starts[source], starts[source + 1]):
         first, last = starts[neighbours[arc]], starts[neighbours[arc] + 1]
         share, adamic = np.float32(1 / (last - first)), np.float32(1 / np.log(max(last - first, 2)))
-        for step in range(first, min(last, first + HUB_CAP)):
-            node = neighbours[step]
-            if not marks[node] & SEEN:
-                marks[node] |= SEEN
-                seen[count] = node
-                count += 1
+        for node in neighbours[first : min(last, first + HUB_CAP)]:
+            seen[count] = node
+            count += not marks[node] & SEEN
+            marks[node] |= SEEN
             paths[node, COMMON] += np.float32(1)
             paths[node, ADAMIC] += adamic
             paths[node, RESOURCE] += share
-    # The third step sets out from the nodes that are most like the source for their size.
-    for node in seen[1:count]:
-        paths[node, THREE] = paths[node, RESOURCE] * terrain.damping[node]
-    peers = _best(paths, THREE, seen[1:count], marks, 0, _THIRD_STEP_NODES)
-    weights = paths[peers, THREE]
-    for node in seen[1:count]:
+    return count
+
+
+@njit(nogil=True, cache=True)
+def _third_step(terrain: Terrain, count: int, paths: Array, marks: Array, seen: Array) -> int:
+    """Go on from those of the `count` nodes seen that are most like the source for their size."""
+    starts, neighbours, damping = terrain.starts, terrain.neighbours, terrain.damping
+    near = seen[1:count]
+    for node in near:
+        paths[node, THREE] = paths[node, RESOURCE] * damping[node]
+    peers = _best(paths, THREE, near, marks, 0, _THIRD_STEP_NODES)
+    for node in near:
         paths[node, THREE] = 0
-    for place, peer in enumerate(peers):
-        for step in range(starts[peer], min(starts[peer + 1], starts[peer] + _THIRD_STEP_CAP)):
-            node = neighbours[step]
-            if not marks[node] & SEEN:
-                marks[node] |= SEEN
-                seen[count] = node
-                count += 1
-            paths[node, THREE] += weights[place]
+    for peer in peers:
+        weight = paths[peer, RESOURCE] * damping[peer]
+        first, last = starts[peer], starts[peer + 1]
+        for node in neighbours[first : min(last, first + _THIRD_STEP_CAP)]:
+            seen[count] = node
+            count += not marks[node] & SEEN
+            marks[node] |= SEEN
+            paths[node, THREE] += weight
     return count
 
 

@@ -71,7 +71,7 @@ def terrain_of(arena: Arena, around: Neighbourhoods, embedded: Embedded) -> Terr
         embedded.embeddings.numpy()[node_at],
         _surroundings(arena, embedded.embeddings).numpy()[node_at],
         profiles.indptr.astype(np.int64),
-        profiles.indices.astype(np.int32),
+        profiles.indices.astype(np.uint32),
         profiles.data,
         (100 / holders.clip(min=1)).astype(np.float32),
     )

@@ -6,6 +6,7 @@ from socialgnn.diagnostics import Check
 from socialgnn.job import Job
 from socialgnn.models.encoder import Architecture, described_relations
 from socialgnn.models.trainer import Schedule, train
+from socialgnn.settings import ModelKind
 from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.links.cuts import RANKER, VALID, Cuts
 from socialgnn.tasks.links.effort import EFFORTS
@@ -13,7 +14,7 @@ from socialgnn.tasks.links.held_out import HeldOut
 from socialgnn.tasks.links.network import PairLearner, PairScorer
 from socialgnn.tasks.links.ranker import Lists, RankerLearner
 
-_RIVAL_KINDS = ("gcn", "graphsage")
+_RIVAL_KINDS: tuple[ModelKind, ...] = ("gcn", "graphsage")
 
 
 class ScorerTraining:
@@ -56,11 +57,11 @@ class ScorerTraining:
     ) -> PairScorer:
         schedule = Schedule(
             epochs,
-            patience=max(15, epochs // 4),
+            patience=max(16, epochs // 4),
             learning_rate=self._effort.learning_rate,
             weight_decay=0.01,
-            check_every=5,
-            heat=min(10, epochs // 4),
+            check_every=8,
+            heat=min(8, epochs // 5),
         )
         makers = [partial(PairLearner, arena, each, self._validation) for each in starts]
         learner = train(title, makers, schedule, self._model.seed)
@@ -76,7 +77,7 @@ def train_ranker(job: Job, training: Lists, validation: Lists, timed: bool) -> R
     # The future is less like the past than one random part is like another.
     decay = 1.0 if timed else 0.01
     # An epoch of a small graph has too few steps.
-    epochs = effort.ranker_epochs * (2 if len(training) < 1500 else 1)
+    epochs = effort.ranker_epochs * (2 if len(training) < 3000 else 1)
     schedule = Schedule(epochs, epochs // 2, learning_rate=0.01, weight_decay=decay)
     makers = [partial(RankerLearner, training, validation, effort.ranker)]
     return train("Training the ranker", makers, schedule, job.model.seed)
