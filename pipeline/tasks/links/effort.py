@@ -9,7 +9,7 @@ from socialgnn.tasks.links.ranker import RankerShape
 class Effort:
     width: int
     epochs: int
-    """Of the graph network. The last third comes after the ranker's lessons, and on more pairs."""
+    """The most for the graph network. A third come after the ranker's lessons, on more pairs."""
     learning_rate: float
     breadth: int
     """Multiplies the number of candidates."""

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from socialgnn.graph.links import Rows
 
-EXACT_UP_TO = 8000
+EXACT_UP_TO = 4000
 _CELLS_SEARCHED = 8
 
 

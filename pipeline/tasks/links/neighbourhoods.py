@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+from scipy import sparse
 
 from socialgnn.graph.links import Links, Rows
 
@@ -15,6 +16,8 @@ OUT, IN = 1, 2
 
 # Half-lives of activity, as shares of all events. The second is the "recent activity" baseline's.
 _HALF_LIVES = (0.005, 0.03, 0.15)
+# Into how many spells of equally many events the history is divided.
+_SPELLS = (100, 1000)
 
 # How many neighbours, and how many of each one's, a node's clustering is estimated from.
 _CLUSTERING_SAMPLE = 16, 64
@@ -143,4 +146,16 @@ def _activity(links: Links, nodes: int) -> dict[str, NDArray[Any]]:
     }
     if links.directed:
         traits["new_followers"] = np.bincount(links.target, fresh[: len(links)], nodes)
+    return traits | _steadiness(ends, ages, nodes)
+
+
+def _steadiness(ends: Rows, ages: NDArray[Any], nodes: int) -> dict[str, NDArray[Any]]:
+    """In how many recent spells each node was active, which tells a regular from one burst."""
+    traits = {}
+    for spells in _SPELLS:
+        at = ends, (ages * spells).astype(np.int64)
+        active = sparse.csr_array((np.ones(len(ends), bool), at), (nodes, spells))
+        for half_life in _HALF_LIVES[1:]:
+            fading = 0.5 ** (np.arange(spells) / spells / half_life)
+            traits[f"steady_{spells}_{half_life}"] = active @ fading
     return traits

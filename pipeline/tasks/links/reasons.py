@@ -7,14 +7,15 @@ from socialgnn.tasks.links.candidates import BASELINES, Candidates
 from socialgnn.tasks.links.measures import CIRCLE, GRADED, NETWORK, PATHS, PROFILE
 from socialgnn.tasks.links.scoring import Predictor
 
-# The first signal of each is its witness: a reason is given only where that one is high.
+# How the names of its signals start. The first is the witness: a reason is given only where
+# that one is high.
 _EVIDENCE = {
     "mutual_connections": (*PATHS[:3], "jaccard", *GRADED[:-1]),
     "follows_you": ("follows_back",),
     "wider_circle": (PATHS[3], *CIRCLE),
     "similar_profile": PROFILE,
     "other_relationships": ("detour",),
-    "recently_active": ("recent_activity", "instant_activity", "lasting_activity", "idle", "new"),
+    "recently_active": ("recent_activity", "instant", "lasting", "steady", "idle", "new"),
     "popular": ("popularity", "gnn_appeal"),
     "network_match": NETWORK,
 }

@@ -43,7 +43,8 @@ class ScorerTraining:
             )
             for kind in ([model.kind] if model.kind else _RIVAL_KINDS)
         ]
-        epochs = self._epochs - self._epochs // 3
+        # What the oldest pairs teach is soon out of date.
+        epochs = self._epochs - self._epochs // 3 * (2 if self._cuts.timed else 1)
         return self._train("Training the network", arena, architectures, epochs)
 
     def finish(self, scorer: PairScorer, arena: Arena) -> PairScorer:
@@ -78,6 +79,6 @@ def train_ranker(job: Job, training: Lists, validation: Lists, timed: bool) -> R
     decay = 1.0 if timed else 0.01
     # An epoch of a small graph has too few steps.
     epochs = effort.ranker_epochs * (2 if len(training) < 3000 else 1)
-    schedule = Schedule(epochs, epochs // 2, learning_rate=0.01, weight_decay=decay)
+    schedule = Schedule(epochs, patience=2, learning_rate=0.01, weight_decay=decay)
     makers = [partial(RankerLearner, training, validation, effort.ranker)]
     return train("Training the ranker", makers, schedule, job.model.seed)
