@@ -17,8 +17,6 @@ from socialgnn.tasks.links.training import ScorerTraining, train_ranker
 from socialgnn.tasks.links.trial import Trial
 from socialgnn.tasks.task import Fitted, weights_of
 
-# Scores are means over a sample of the sources, which bounds the work on a large graph.
-_SOURCES_SCORED = 3000
 _FEWEST_LISTS = 30
 
 
@@ -30,8 +28,8 @@ def fit(job: Job, graph: Graph) -> Fitted:
     def finder_in(arena: Arena) -> Finder:
         return Finder(arena, scorer(arena.graph.relations), cuts.top_k, effort.breadth, steps)
 
-    def trial_in(arena: Arena, part: int) -> Trial:
-        return Trial(arena, finder_in(arena), cuts.held_out(part, _SOURCES_SCORED), cuts.top_k)
+    def trial_of(part: int, arena: Arena) -> Trial:
+        return Trial(cuts, part, arena, finder_in(arena))
 
     lessons = None
     if job.model.ranker:
@@ -39,9 +37,12 @@ def fit(job: Job, graph: Graph) -> Fitted:
             Lists.of(finder_in(then).candidates(later.sources), later)
             for then, later in cuts.lessons(effort.lesson_sources, effort.lesson_slices)
         )
-    before_valid = cuts.before(VALID)
-    scorer = training.finish(scorer, before_valid)
-    judged = valid = trial_in(before_valid, VALID)
+    arena = cuts.before(VALID)
+    scorer = training.finish(scorer, arena)
+    valid = trial_of(VALID, arena)
+    arena = cuts.before(TEST)
+    test = trial_of(TEST, arena)
+    judged = test if len(test.held_out.sources) else valid
 
     ranker, curves, notes = None, {"network": training.curve}, []
     if lessons is not None and len(lessons) >= _FEWEST_LISTS:
@@ -51,15 +52,13 @@ def fit(job: Job, graph: Graph) -> Fitted:
         notes.append("There are too few links to fit a ranker, so the network's order stands.")
 
     kind = scorer.encoder.architecture.kind
-    predictors = {name: Predictor(name, ranker) for name in (kind, *valid.finder.baselines)}
-    if len((test := trial_in(cuts.before(TEST), TEST)).held_out.sources):
-        judged = test
+    predictors = {name: Predictor(name, ranker) for name in (kind, *valid.baselines)}
     evaluation = evaluate(
         kind,
         job.model.kind is not None,
         validation={name: valid.recall(each) for name, each in predictors.items()},
         guessing=cuts.guessing(valid.held_out),
-        test=test.scores(predictors.values(), cuts.seed) if judged is test else {},
+        test=test.scores(predictors.values()) if judged is test else {},
         parts=dict(zip(PARTS, np.bincount(cuts.parts, minlength=4).tolist(), strict=True)),
         notes=notes,
     )

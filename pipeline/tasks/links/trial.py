@@ -11,33 +11,40 @@ from socialgnn.evaluation import Outcomes, Scores
 from socialgnn.graph.links import Rows
 from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.links.candidates import Finder
-from socialgnn.tasks.links.held_out import HeldOut, best_of
+from socialgnn.tasks.links.cuts import Cuts
+from socialgnn.tasks.links.held_out import best_of
 from socialgnn.tasks.links.scoring import Calibration, Predictor
+
+# Scores are means over a sample of the sources, which bounds the work on a large graph.
+_SOURCES_SCORED = 3000
 
 
 class Trial:
-    def __init__(self, arena: Arena, finder: Finder, held_out: HeldOut, top_k: int) -> None:
-        self.finder, self.held_out = finder, held_out
-        self.candidates = finder.candidates(held_out.sources)
-        self._arena, self._top_k = arena, top_k
-        self._degrees = finder.around.degrees_of(held_out.sources)
+    """It keeps only what concerns its sources, as a state of a large graph takes much memory."""
+
+    def __init__(self, cuts: Cuts, part: int, arena: Arena, finder: Finder) -> None:
+        self.held_out = held_out = cuts.held_out(part, _SOURCES_SCORED)
+        self.candidates, self.baselines = finder.candidates(held_out.sources), finder.baselines
+        around, offered, self._top_k = finder.around, arena.offered, cuts.top_k
+        self._lineups = finder.exactly(
+            held_out.sources, held_out.lineups(np.flatnonzero(offered), cuts.seed)
+        )
+        self._by_popularity = around.node_at[offered[around.node_at]]
+        self._degrees = around.degrees_of(held_out.sources)
+        self._degrees_in_all_types = arena.graph.degrees(arena.triple[0])[held_out.sources]
         self._lists: dict[Predictor, tuple[Tensor, Tensor]] = {}
 
     def recall(self, predictor: Predictor) -> Outcomes:
         return self.held_out.recall(self._best(predictor)[0])
 
-    def scores(self, predictors: Iterable[Predictor], seed: int) -> dict[str, Scores]:
+    def scores(self, predictors: Iterable[Predictor]) -> dict[str, Scores]:
         """The same scores for each, the headline first."""
-        held_out, offered, around = self.held_out, self._arena.offered, self.finder.around
-        lineups = self.finder.exactly(
-            held_out.sources, held_out.lineups(np.flatnonzero(offered), seed)
-        )
+        held_out, lineups = self.held_out, self._lineups
         ceiling = float(held_out.recall(self.candidates.targets).mean())
-        by_popularity = around.node_at[offered[around.node_at]]
         return {
             each.name: held_out.ranking_scores(self._best(each)[0], self._top_k)
             | {"auc": held_out.auc(lineups, each(lineups)), "candidate_recall": ceiling}
-            | spread(self._best(each)[0].numpy(), by_popularity)
+            | spread(self._best(each)[0].numpy(), self._by_popularity)
             for each in predictors
         }
 
@@ -56,8 +63,8 @@ class Trial:
         )
 
     def by_degree(self, predictors: Iterable[Predictor]) -> list[diagnostics.DegreeBand]:
-        degrees = self._arena.graph.degrees(self._arena.triple[0])[self.held_out.sources]
-        return diagnostics.by_degree(degrees, {each.name: self.recall(each) for each in predictors})
+        outcomes = {each.name: self.recall(each) for each in predictors}
+        return diagnostics.by_degree(self._degrees_in_all_types, outcomes)
 
     def _best(self, predictor: Predictor) -> tuple[Tensor, Tensor]:
         if predictor not in self._lists:
