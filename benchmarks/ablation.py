@@ -74,7 +74,8 @@ def without_the_network(job: Job, graph: Graph, held_out: HeldOut) -> np.ndarray
     find_in = Finder.__init__
 
     def blind(finder: Finder, arena: Arena, embedded: Embedded, *rest: object) -> None:
-        find_in(finder, arena, Embedded(*map(torch.zeros_like, vars(embedded).values())), *rest)
+        zeros = {name: each * 0 for name, each in vars(embedded).items() if name != "device"}
+        find_in(finder, arena, replace(embedded, **zeros), *rest)
 
     brief = job.model_copy(update={"model": job.model.model_copy(update={"epochs": 1})})
     with (
@@ -90,7 +91,7 @@ def without_the_network(job: Job, graph: Graph, held_out: HeldOut) -> np.ndarray
 def ablate(job: Job, graph: Graph, held_out: HeldOut) -> dict[str, float]:
     fitted, arena = links.fit(job, graph), Arena(graph, job.predicted)
     details = Details(**fitted.details)
-    embedded = fitted.restore("scorer", PairScorer(arena, details.architecture))(graph.relations)
+    embedded = fitted.restore("scorer", PairScorer(arena, details.architecture)).embedded(arena)
     finder = Finder(arena, embedded, job.task.top_k, details.breadth, Steps())
     unranked = replace(fitted, details=fitted.details | {"ranker": None})
     alone = predicting_by(details.architecture.kind, unranked)

@@ -25,7 +25,7 @@ def with_nodes(text, line):
         (JOB + 'schedule = "0 3 * * *"', "Move it to the top"),
         ('schedule = "nightly"' + JOB, "is not cron"),
         ('timezone = "Europe/Olso"' + JOB, 'Did you mean "Europe/Oslo"'),
-        (JOB + '[model]\nkind = "gnc"', "model.kind is \"gnc\". It should be 'gcn' or"),
+        (JOB + '[model]\nkind = "gnc"', "model.kind is \"gnc\". It should be 'gcn', "),
         (JOB + "[write]\nrun = false", "write.run"),
         (JOB + '[write]\nrelationship = "KNOWS"', 'would write "KNOWS"'),
         (CLASSES + '[write]\nprediction = "group"', 'would write "group"'),
@@ -64,7 +64,7 @@ def test_a_file_saved_on_windows_is_the_same_job(tmp_path):
 
 def test_outputs_are_named_after_the_job(tmp_path):
     job = read_job(job_file(tmp_path, JOB + "[write]\nembedding = false"))
-    outputs = {name: job.output(name) for name in type(job.write).model_fields}
+    outputs = {name: job.output(name) for name in type(job.write).model_fields.keys() - {"reasons"}}
     assert {name: each for name, each in outputs.items() if each} == {
         "relationship": "PREDICTED_FRIENDS",
         "run": "friends_run",

@@ -17,9 +17,14 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     import dgl
 
-__all__ = ["dgl", "on_the_cpu"]
+__all__ = ["dgl", "on", "on_the_cpu"]
+
+
+def on(device: torch.device) -> AbstractContextManager[object]:
+    """Make it torch's default device. Where it is already, that would only slow each call."""
+    return nullcontext() if torch.get_default_device().type == device.type else device
 
 
 def on_the_cpu() -> AbstractContextManager[object]:
-    """For calls to DGL, which has no GPU build on PyPI, while torch's default device is a GPU."""
-    return nullcontext() if torch.get_default_device().type == "cpu" else torch.device("cpu")
+    """For numba, and for DGL, which has no GPU build on PyPI."""
+    return on(torch.device("cpu"))

@@ -149,8 +149,10 @@ class _Training(Generic[L]):
                 maximize=False,
             )
             for average, weights in zip(self.averages, self.weights, strict=False):
-                # Early weights are far from good, so the average starts short.
-                average.lerp_(weights, (4 / self.steps[0]).clamp(1 / self.schedule.averaging, 1))
+                # Early weights are far from good, so it spans at most a fifth of the steps so far.
+                average.lerp_(
+                    weights, (5 / (self.steps[0] + 4)).clamp(min=1 / self.schedule.averaging)
+                )
         return loss.item()
 
     def _check(self, training_loss: float) -> None:

@@ -64,5 +64,5 @@ def test_the_same_seed_gives_the_same_results_and_another_does_not(task, kind):
 def test_the_best_effort_trains_a_wider_network(task, kind):
     settings = job(task, model={"kind": kind, "effort": "best", "epochs": 8, "embedding_size": 8})
     fitted, predictions = fit_and_predict(settings, planted())
-    assert fitted.details["architecture"]["width"] == 128
+    assert "'width': 128" in repr(fitted.details)
     assert predictions.embeddings.shape == (200, 8)

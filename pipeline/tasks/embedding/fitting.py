@@ -30,7 +30,7 @@ def fit(job: Job, graph: Graph) -> Fitted:
     model, best = job.model, job.model.effort == "best"
     fitted, valid, test = parts = _parts(graph, model.seed)
     shape = Shape(width=256 if best else 128)
-    schedule = Schedule(400 if best else 100, 30, 0.005, 0.01, check_every=5, heat=10)
+    schedule = Schedule(400 if best else 100, 30, 0.005, 0.01, averaging=12, check_every=5, heat=10)
     makers = [
         partial(NeighbourLearner, fitted, each, pairs_of(valid))
         for each in shape.architectures(model, fitted, identified=graph.nodes)

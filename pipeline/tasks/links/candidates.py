@@ -13,7 +13,7 @@ from socialgnn.graph.links import Rows
 from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.links.detours import Counts, Detours, Steps
 from socialgnn.tasks.links.measures import AMOUNTS, COMMON, GRADED, MEASURES, PATHS, PROFILE
-from socialgnn.tasks.links.nearest import Nearest
+from socialgnn.tasks.links.nearest import nearest_on
 from socialgnn.tasks.links.neighbourhoods import Neighbourhoods
 from socialgnn.tasks.links.network import Embedded
 from socialgnn.tasks.links.paths import Quotas, walk
@@ -70,7 +70,7 @@ class Finder:
         self._terrain = terrain = terrain_of(arena, around, embedded)
         self._detours = Detours(arena, steps)
         appeal, offered = embedded.appeal.numpy()[around.node_at], terrain.by_popularity
-        self._nearest = Nearest(terrain.embeddings[offered], appeal[offered])
+        self._nearest = nearest_on(embedded.device, terrain.embeddings[offered], appeal[offered])
         traits = _on_log_scale(torch.from_numpy(np.column_stack(list(around.traits.values()))))
         self._traits = torch.column_stack([traits, torch.from_numpy(appeal)])
         self._quotas = Quotas(

@@ -11,6 +11,8 @@ _QUERIES_AT_ONCE = 256
 
 def log_total(queries: Tensor, crowd: Tensor, appeal: Tensor) -> Tensor:
     """For each query, the log of the sum over the crowd of exp(query . member + appeal)."""
+    if queries.is_cuda:
+        return torch.addmm(appeal, queries, crowd.T).logsumexp(dim=1)
     totals: Tensor = _LogTotal.apply(queries, crowd, appeal)
     return totals
 
@@ -29,7 +31,7 @@ class _LogTotal(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         queries, crowd = context.saved_tensors
-        by_query, by_member, by_appeal = [], torch.zeros_like(crowd), torch.zeros(len(crowd))
+        by_query, by_member, by_appeal = [], torch.zeros_like(crowd), crowd.new_zeros(len(crowd))
         for shares, some, weights in zip(
             context.shares,
             (queries * gradient[:, None]).split(_QUERIES_AT_ONCE),

@@ -1,9 +1,11 @@
 """Fitting a link model on four parts of the pairs, each seen from the graph before it."""
 
 import numpy as np
+import torch
 
 from socialgnn.diagnostics import Diagnostics
 from socialgnn.evaluation import evaluate
+from socialgnn.graph.backend import on_the_cpu
 from socialgnn.graph.build import Graph
 from socialgnn.job import Job
 from socialgnn.tasks.links.arena import Arena
@@ -21,12 +23,19 @@ _FEWEST_LISTS = 30
 
 
 def fit(job: Job, graph: Graph) -> Fitted:
+    device = torch.get_default_device()
+    with on_the_cpu():
+        return _fit(job, graph, device)
+
+
+def _fit(job: Job, graph: Graph, device: torch.device) -> Fitted:
+    """The graph network and the search for the nearest are on `device`."""
     cuts, effort, steps = Cuts(job, graph), EFFORTS[job.model.effort], Steps()
-    training = ScorerTraining(job, cuts)
+    training = ScorerTraining(job, cuts, device)
     scorer = training.begin()
 
     def finder_in(arena: Arena) -> Finder:
-        return Finder(arena, scorer(arena.graph.relations), cuts.top_k, effort.breadth, steps)
+        return Finder(arena, scorer.embedded(arena), cuts.top_k, effort.breadth, steps)
 
     def trial_of(part: int, arena: Arena) -> Trial:
         return Trial(cuts, part, arena, finder_in(arena))
@@ -44,7 +53,7 @@ def fit(job: Job, graph: Graph) -> Fitted:
     test = trial_of(TEST, arena)
     judged = test if len(test.held_out.sources) else valid
 
-    ranker, curves, notes = None, {"network": training.curve}, []
+    ranker, curves, notes = None, {"network": training.curve}, scorer.encoder.notes()
     if lessons is not None and len(lessons) >= _FEWEST_LISTS:
         trained = train_ranker(job, lessons, Lists.of(valid.candidates, valid.held_out), cuts.timed)
         ranker, curves["ranker"] = trained.network, trained.curve

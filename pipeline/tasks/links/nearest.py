@@ -1,19 +1,43 @@
 """Finding the nodes that the graph network scores highest, without trying every pair."""
 
+from collections.abc import Callable
+
 import faiss
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from socialgnn.graph.links import Rows
 
 EXACT_UP_TO = 4000
 _CELLS_SEARCHED = 8
+_SCORES_AT_ONCE = 2**28
+
+Vectors = NDArray[np.float32]
+
+
+def nearest_on(
+    device: torch.device, embeddings: Vectors, appeal: Vectors
+) -> Callable[[Vectors, int], Rows]:
+    """A GPU tries every pair sooner than a processor searches a few cells."""
+    if device.type == "cpu":
+        return Nearest(embeddings, appeal)
+    items, bonus = (torch.as_tensor(each, device=device) for each in (embeddings, appeal))
+
+    def nearest(queries: Vectors, count: int) -> Rows:
+        chunks = torch.as_tensor(queries, device=device).split(_SCORES_AT_ONCE // len(items) + 1)
+        found = [
+            torch.addmm(bonus, x, items.T).topk(min(count, len(items))).indices for x in chunks
+        ]
+        return torch.cat(found).numpy(force=True)
+
+    return nearest
 
 
 class Nearest:
     """Searches by `query . embedding + appeal`: exactly on a small graph, else in a few cells."""
 
-    def __init__(self, embeddings: NDArray[np.float32], appeal: NDArray[np.float32]) -> None:
+    def __init__(self, embeddings: Vectors, appeal: Vectors) -> None:
         items = np.column_stack([embeddings, appeal])
         nodes, width = items.shape
         self._index: faiss.Index = faiss.IndexFlatIP(width)
@@ -29,7 +53,7 @@ class Nearest:
             self._index = divided
         self._index.add(items)
 
-    def __call__(self, queries: NDArray[np.float32], count: int) -> Rows:
+    def __call__(self, queries: Vectors, count: int) -> Rows:
         """[queries, count], best first, with -1 where there are too few."""
         found: Rows = self._index.search(
             np.pad(queries, [(0, 0), (0, 1)], constant_values=1), count

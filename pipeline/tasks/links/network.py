@@ -1,33 +1,38 @@
 """The graph network that scores a pair of nodes from their embeddings."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
-from socialgnn.graph.build import Relation
-from socialgnn.models.encoder import Architecture, Encoder, log_degrees
+from socialgnn.graph.backend import on
+from socialgnn.models.architecture import Architecture
+from socialgnn.models.encoder import Encoder, View
 from socialgnn.tasks.links.arena import Arena
-from socialgnn.tasks.links.averaging import Averaging
-from socialgnn.tasks.links.crowd import log_total
 from socialgnn.tasks.task import unit_length
 
-NEGATIVES = 256
-MAX_BATCH = 4096
-BATCH_SHARE = 0.2
 # Gives a direction to a node that is exactly average.
 _NUDGE = 1e-3
 
 
 @dataclass(frozen=True)
-class Embedded:
+class Scored:
     """The score of the pair (u, v) is `queries[u] . embeddings[v] + appeal[v]`, in an arena."""
 
     embeddings: Tensor
     queries: Tensor
     appeal: Tensor
+
+
+@dataclass(frozen=True)
+class Embedded(Scored):
+    """All nodes of an arena, on the CPU, for finding candidates."""
+
+    surroundings: Tensor
+    """The direction of each node's neighbours' embeddings."""
+    device: torch.device
+    """Where they came from, and are best searched."""
 
 
 class PairScorer(nn.Module):
@@ -55,19 +60,30 @@ class PairScorer(nn.Module):
         # With direction, what a node looks for can differ from what it is.
         self.turn = nn.Parameter(torch.eye(size)) if arena.links.directed else None
 
-    def forward(self, relations: list[Relation], adapt: bool = False) -> Embedded:
-        """With `adapt`, the axes are standardised anew, on this graph."""
-        by_label = self.encoder(self.encoder.view(relations), self.places)
+    def forward(self, view: View, adapt: bool = False) -> Scored:
+        """With `adapt`, the axes are standardised anew, on these nodes."""
+        by_label = self.encoder(view, self.places)
         standard = [self._standard(each, at, adapt) for at, each in enumerate(by_label.values())]
-        raw = torch.cat(standard) if self.offset else standard[0]
+        raw, offset = (torch.cat(standard), len(standard[0])) if self.offset else (standard[0], 0)
         embeddings = unit_length(raw)
         queries = embeddings if self.turn is None else unit_length(raw @ self.turn)
-        targets = embeddings[self.offset :]
-        degrees = log_degrees(relations, self.places[-1], len(targets))
-        appeal = nn.functional.pad(
-            torch.cat([targets, degrees], dim=1) @ self.appeal, (self.offset, 0)
-        )
-        return Embedded(embeddings, queries * self.log_sharpness.exp(), appeal)
+        targets = embeddings[offset:]
+        degrees = view.surroundings[self.places[-1]][
+            : len(targets), : len(self.appeal) - raw.shape[1]
+        ]
+        appeal = nn.functional.pad(torch.cat([targets, degrees], dim=1) @ self.appeal, (offset, 0))
+        return Scored(embeddings, queries * self.log_sharpness.exp(), appeal)
+
+    def embedded(self, arena: Arena) -> Embedded:
+        with on(device := self.appeal.device):
+            scored = self(self.encoder.view(arena.graph.relations))
+            rows = {self.places[-1]: slice(self.offset, None), 0: slice(self.offset or None)}
+            sums = torch.zeros_like(scored.embeddings)
+            for each in arena.graph.relations:
+                if each.triple == arena.triple:
+                    sums[rows[each.target]] += each.arcs @ scored.embeddings[rows[each.source]]
+        moved = {name: each.cpu() for name, each in vars(scored).items()}
+        return Embedded(**moved, surroundings=unit_length(sums).cpu(), device=device)
 
     def _standard(self, states: Tensor, label: int, adapt: bool) -> Tensor:
         if not adapt:
@@ -76,59 +92,3 @@ class PairScorer(nn.Module):
         spread = (centred.square().mean(dim=0) + 1e-6).sqrt()
         self.centre[label], self.spread[label] = centre.detach(), spread.detach()
         return centred / spread + _NUDGE
-
-
-class PairLearner(Averaging[PairScorer]):
-    """Teaches a scorer to pick a node's partner out of a crowd, with their link out of sight."""
-
-    def __init__(self, arena: Arena, start: Architecture | PairScorer, validation: Tensor) -> None:
-        """`validation` is [2, arcs]: links that `arena` lacks."""
-        scorer = PairScorer(arena, start) if isinstance(start, Architecture) else start
-        super().__init__(scorer.requires_grad_())
-        self.arena, self.relations = arena, arena.graph.relations
-        self.arcs = torch.stack([torch.from_numpy(ends) for ends in arena.links.arcs()])
-        # Popular nodes make the telling negatives, so half of the draws go by degree.
-        degrees = torch.bincount(self.arcs[1], minlength=arena.size)
-        offered = torch.from_numpy(arena.offered)
-        self.odds = (degrees / degrees.sum() + offered / offered.sum()).clamp(min=1e-30) / 2
-        fixed = torch.Generator().manual_seed(0)
-        validation = validation if validation.numel() else self.arcs
-        self.validation = validation[:, torch.randperm(validation.shape[1], generator=fixed)[:8192]]
-        self.validation_crowd = self._crowd(2 * NEGATIVES, fixed)
-
-    def batch_losses(self, network: PairScorer) -> Iterator[Tensor]:
-        pairs = len(self.arena.links)
-        visible = torch.ones(pairs)
-        visible[torch.randint(pairs, (min(MAX_BATCH, math.ceil(pairs * BATCH_SHARE)),))] = 0
-        # Other types between a hidden pair are hidden too, as they may have followed from it.
-        by_type = {self.arena.triple: visible} | {
-            triple: nn.functional.pad(visible, (0, 1), value=1)[echoes]
-            for triple, echoes in self.arena.echoes.items()
-        }
-        relations = [
-            each.scaled(by_type[each.triple]) if each.triple in by_type else each
-            for each in self.relations
-        ]
-        hidden = visible.repeat(self.arcs.shape[1] // pairs) == 0
-        yield self._loss(
-            network(relations, adapt=True), self.arcs[:, hidden], self._crowd(NEGATIVES)
-        )
-
-    def validation_loss(self) -> float:
-        embedded = self.network(self.relations, adapt=True)
-        return float(self._loss(embedded, self.validation, self.validation_crowd))
-
-    def _crowd(self, size: int, generator: torch.Generator | None = None) -> Tensor:
-        draws = torch.rand(size, generator=generator, dtype=torch.float64)
-        return torch.searchsorted(self.odds.cumsum(0, dtype=torch.float64)[:-1], draws)
-
-    def _loss(self, embedded: Embedded, arcs: Tensor, crowd: Tensor) -> Tensor:
-        """Sampled softmax: less the log of its odds, a draw stands for all the nodes like it."""
-        source, target = arcs
-        appeal = embedded.appeal - self.odds.log()
-        queries = embedded.queries.index_select(0, source)
-        partner = (queries * embedded.embeddings.index_select(0, target)).sum(dim=1)
-        partner = partner + appeal.index_select(0, target)
-        members = embedded.embeddings.index_select(0, crowd)
-        total = log_total(queries, members, appeal.index_select(0, crowd))
-        return nn.functional.softplus(total - partner).mean()

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from socialgnn.evaluation import Scores
+from socialgnn.graph.backend import on_the_cpu
 from socialgnn.graph.build import Graph
 from socialgnn.graph.links import Rows
 from socialgnn.job import Job
@@ -24,7 +25,7 @@ from socialgnn.tasks.links.ranker import Ranker
 from socialgnn.tasks.links.rationing import rationed
 from socialgnn.tasks.links.reasons import REASONS, strongest
 from socialgnn.tasks.links.scoring import Details, Predictor
-from socialgnn.tasks.task import Fitted, of_other_labels
+from socialgnn.tasks.task import Fitted, embeddings_by_label
 
 # Bounds the memory that candidates and their signals take at one time.
 _SUGGESTIONS_AT_ONCE = 20_000
@@ -36,17 +37,19 @@ def predict(job: Job, graph: Graph, fitted: Fitted) -> Predictions:
     assert isinstance(job.task, LinkPrediction)
     details, arena = Details(**fitted.details), Arena(graph, job.predicted)
     scorer = fitted.restore("scorer", PairScorer(arena, details.architecture))
-    embedded, keys = scorer(graph.relations), graph.nodes[job.label].index
+    embedded, keys = scorer.embedded(arena), graph.nodes[job.label].index
     encoder, others = scorer.encoder, range(1, len(graph.nodes))
     by_label = encoder(encoder.view(graph.relations), others) if others else {}
     if arena.across:
         by_label[arena.places[-1]] = embedded.embeddings[arena.offset :]
+    with on_the_cpu():
+        lists = _Suggester(job.task, arena, embedded, fitted).lists()
     return Predictions(
         values=pd.DataFrame(index=keys),
         embeddings=embedded.embeddings[: len(keys)].numpy(),
-        lists=_Suggester(job.task, arena, embedded, fitted).lists(),
+        lists=lists,
         known=arena.links.hashes(arena.hashes),
-        others=of_other_labels(graph, by_label),
+        others=embeddings_by_label(graph, by_label),
     )
 
 
@@ -59,6 +62,7 @@ class _Suggester:
         self._finder = Finder(arena, embedded, task.top_k, details.breadth, Steps())
         if details.ranker:
             ranker = fitted.restore("ranker", Ranker(len(self._finder.signals), details.ranker))
+            ranker.to(embedded.device)
         self._predictor = Predictor(fitted.evaluation.predictor, ranker)
         self._sources = len(arena.graph.nodes[arena.triple[0]])
 

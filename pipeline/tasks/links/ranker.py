@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from socialgnn.tasks.links.averaging import Averaging
+from socialgnn.models.trainer import Learner
 from socialgnn.tasks.links.candidates import Candidates
 from socialgnn.tasks.links.held_out import HeldOut
 
@@ -50,8 +50,8 @@ class Ranker(nn.Module):
 
     def forward(self, signals: Tensor) -> Tensor:
         """[rows, signals] to [rows]."""
-        chunks = signals.split(_ROWS_AT_ONCE)
-        return torch.cat([self.opinions(self.standard(each)).mean(dim=0) for each in chunks])
+        chunks = [signals.cuda()] if self.centre.is_cuda else signals.split(_ROWS_AT_ONCE)
+        return torch.cat([self.opinions(self.standard(x)).mean(dim=0) for x in chunks]).cpu()
 
     def standard(self, signals: Tensor) -> Tensor:
         return (signals - self.centre).div_(self.spread)
@@ -107,15 +107,15 @@ class Lists:
         return -(log_shares * self.votes).sum() / (self.votes.sum() * len(scores))
 
 
-class RankerLearner(Averaging[Ranker]):
+class RankerLearner(Learner):
     """Fits a ranker with a listwise softmax."""
 
     def __init__(self, training: Lists, validation: Lists, shape: RankerShape) -> None:
-        ranker = Ranker(training.signals.shape[1], shape)
+        super().__init__()
+        self.network = ranker = Ranker(training.signals.shape[1], shape)
         sample = training.signals[:: len(training.signals) // 100_000 + 1]
         ranker.centre.copy_(sample.mean(dim=0))
         ranker.spread.copy_(sample.std(dim=0, correction=0).clamp(min=0.05))
-        super().__init__(ranker)
         self.validation = validation or training
         size = min(_LISTS_IN_BATCH, len(training) // 12 + 1)
         self.batches = [
@@ -123,9 +123,9 @@ class RankerLearner(Averaging[Ranker]):
             for each in training.taken(torch.randperm(len(training)).split(size))
         ]
 
-    def batch_losses(self, network: Ranker) -> Iterator[Tensor]:
+    def losses(self) -> Iterator[Tensor]:
         for at in torch.randperm(len(self.batches)).tolist():
-            yield self.batches[at].loss(network.opinions(self.batches[at].signals))
+            yield self.batches[at].loss(self.network.opinions(self.batches[at].signals))
 
     def validation_loss(self) -> float:
         return float(self.validation.loss(self.network(self.validation.signals)[None]))

@@ -9,7 +9,7 @@ from scipy import optimize, special
 from torch import Tensor
 
 from socialgnn.graph.links import Rows
-from socialgnn.models.encoder import Architecture
+from socialgnn.models.architecture import Architecture
 from socialgnn.tasks.links.candidates import BASELINES, Candidates
 from socialgnn.tasks.links.ranker import Ranker, RankerShape
 

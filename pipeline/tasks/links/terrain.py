@@ -3,15 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from scipy import sparse
-from torch import Tensor
 
 from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.links.neighbourhoods import Neighbourhoods
 from socialgnn.tasks.links.network import Embedded
-from socialgnn.tasks.task import unit_length
 
 Array = NDArray[Any]
 
@@ -69,22 +66,12 @@ def terrain_of(arena: Arena, around: Neighbourhoods, embedded: Embedded) -> Terr
         offered[np.argsort(-activity[offered], kind="stable")],
         embedded.queries.numpy()[node_at],
         embedded.embeddings.numpy()[node_at],
-        _surroundings(arena, embedded.embeddings).numpy()[node_at],
+        embedded.surroundings.numpy()[node_at],
         profiles.indptr.astype(np.int64),
         profiles.indices.astype(np.uint32),
         profiles.data,
         (100 / holders.clip(min=1)).astype(np.float32),
     )
-
-
-def _surroundings(arena: Arena, embeddings: Tensor) -> Tensor:
-    """The direction of each node's neighbours' embeddings."""
-    rows = {arena.places[-1]: slice(arena.offset, None), 0: slice(arena.offset or None)}
-    sums = torch.zeros_like(embeddings)
-    for each in arena.graph.relations:
-        if each.triple == arena.triple:
-            sums[rows[each.target]] += each.arcs @ embeddings[rows[each.source]]
-    return unit_length(sums)
 
 
 def _profiles(arena: Arena) -> sparse.csr_array:

@@ -142,4 +142,4 @@ class EdgeNetwork(Network):
     def _means(self, sums: Tensor) -> Tensor:
         """Pulled towards zero where few labels are behind them."""
         blocks = sums.unflatten(1, (-1, self.labels.target.width + 1))
-        return (blocks * 2 / (blocks[:, :, -1:] + 1)).flatten(1)
+        return torch.flatten(blocks * 2 / (blocks[:, :, -1:] + 1), 1)

@@ -57,7 +57,7 @@ class Edges(Subject):
         source, target = (table[each].to_numpy() for each in ("source", "target"))
         first, second = graph.hashes[start][source], graph.hashes[end][target]
         named = table[["type", "key"]].astype(str)
-        names = pd.util.hash_pandas_object(named, index=False).to_numpy(np.uint64)
+        names = pd.util.hash_pandas_object(named, index=False).to_numpy().astype(np.uint64)
         hashes = mix(mix(first, second), names)
         times = table["time"].fillna(-np.inf).to_numpy() if "time" in table else None
         # A pair's relationships may be copies of one fact, unless their times tell them apart.

@@ -28,6 +28,9 @@ def train_ensemble(
     networks += [on_features] if on_features and not subject.job.model.kind else []
     outputs = Predictor("", subject, labels, networks).outputs(labels.fitted)
     shares = _shares(labels, outputs) if len(labels.checked) else np.eye(len(networks))[0]
+    if shares[: len(recipes)].sum() < 2 * _LEAST_SHARE:
+        # That would be the baseline under a network's name, and the baseline is judged apart.
+        shares = _shares(labels, outputs[: len(recipes)])
     lead = int(shares[: len(recipes)].argmax())
     kept = [lead, *(at for at, x in enumerate(shares) if x >= _LEAST_SHARE and at != lead)]
     predictor = Predictor(
