@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 import torch
 
-from benchmarks.quality import CASES, hold_out_pairs
+from benchmarks.cases import CASES
+from benchmarks.held_out import hold_out_pairs
 from socialgnn import Job
 from socialgnn.graph.build import Graph, build
 from socialgnn.tables import Tables, column

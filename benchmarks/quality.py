@@ -11,11 +11,8 @@ from statistics import mean
 from benchmarks.cases import BY_TITLE, CASES, Case, Trial, load_trial, load_warm_up, read_graph
 from benchmarks.contenders import PEERS, US, clear_results, contend, neo4j_with_gds
 from benchmarks.harness import Timed, servers
-from benchmarks.held_out import accuracy, hold_out_labels, hold_out_pairs, recall
 from socialgnn.database.connection import Database
 from socialgnn.servers.neo4j_server import EmbeddedNeo4j
-
-__all__ = ["CASES", "Case", "accuracy", "hold_out_labels", "hold_out_pairs", "recall"]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The neighbour sum: a sparse matrix times a dense one, with its gradient."""
 
+import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -151,12 +152,24 @@ class Sparse:
     def _row_weights(self) -> Tensor:
         return self.weights.index_select(0, self._by_target.arcs)
 
+    @cached_property
+    def _for_cusparse(self) -> Tensor:
+        """On a GPU, `embedding_bag` would leave all other threads waiting for a hub's."""
+        rows = self._by_target
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+            return torch.sparse_csr_tensor(
+                rows.starts, rows.columns, self._row_weights, self.shape, check_invariants=False
+            )
+
 
 class _Product(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, values: Tensor, weights: Tensor, matrix: Sparse) -> Tensor:
         context.matrix = matrix
         context.save_for_backward(values if weights.requires_grad else None)
+        if values.is_cuda and values.numel() and len(weights):
+            return matrix._for_cusparse @ values.contiguous()
         return embedding_bag(
             matrix._by_target.columns,
             # An input that asks for a gradient sends embedding_bag down a slower path.

@@ -8,17 +8,22 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import socialgnn
 from socialgnn.database.schema import identify
 from socialgnn.runs.store import Store
-from tests.networks import CLASSES, LINKS, job, planted, put
+from tests.networks import TASKS, job, put, rich
 from tests.stored import assert_one_whole_run
 
 HERE = Path(__file__).parent
-SMALL = {"nodes": {"features": ["age", "city"]}, "model": {"embedding_size": 4, "layers": 1}}
-JOBS = [job(LINKS, "links", **SMALL), job(CLASSES, "classes", **SMALL)]
+SMALL = {
+    "nodes": {"features": ["age", "city"]},
+    "relationships": {"key": "key"},
+    "model": {"embedding_size": 4, "width": 8, "layers": 1, "epochs": 12},
+}
+JOBS = [job(task, name, **SMALL) for name, task in TASKS.items()]
 
 
 def folder_of(db, settings):
@@ -39,7 +44,7 @@ def store(db, target):
 
 @pytest.mark.parametrize("version", [1])
 def test_a_stored_job_is_listed_scored_and_retrained(db, request, version):
-    put(db, planted(100))
+    put(db, rich(100))
     stored = HERE / str(version)
     if request.config.getoption("--store-format") == version:
         store(db, stored)
@@ -57,15 +62,18 @@ def test_a_stored_job_is_listed_scored_and_retrained(db, request, version):
         assert socialgnn.score(settings).run == assert_one_whole_run(db, settings) == past.record.id
         now = socialgnn.live_predictions(settings)
         np.testing.assert_allclose(now.embeddings, then.embeddings, atol=1e-4)
-        np.testing.assert_allclose(
-            *(x.lists.scores if x.lists else x.values["confidence"] for x in (now, then)), atol=1e-3
+        if now.lists:
+            np.testing.assert_allclose(now.lists.scores, then.lists.scores, atol=1e-3)
+        pd.testing.assert_frame_equal(
+            now.judged.values, then.judged.values, atol=1e-3, check_names=False
         )
         socialgnn.run(settings, force=True)
         assert socialgnn.rollback(settings).run == past.record.id
+        socialgnn.forget(settings)
 
 
 def test_a_newer_format_is_refused(db):
-    put(db, planted(20))
+    put(db, rich(20))
     socialgnn.run(JOBS[0])
     (path,) = folder_of(db, JOBS[0]).rglob("model.json")
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 999}))
