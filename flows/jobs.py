@@ -6,6 +6,7 @@ from prefect import State, flow
 
 from socialgnn.database.connection import Database
 from socialgnn.flows import artifacts
+from socialgnn.flows.cluster import any_cluster
 from socialgnn.flows.execution import as_task, execute
 from socialgnn.flows.tickets import give_back
 from socialgnn.job import Job
@@ -35,7 +36,8 @@ def run(*, dry_run: bool = False, job: Job, retrain: bool = False, force: bool =
         from socialgnn.runs import workflow
 
         options = workflow.Options(dry_run, retrain, force)
-        return workflow.run(database, job, options, as_task, artifacts.showing(job.name))
+        with any_cluster():
+            return workflow.run(database, job, options, as_task, artifacts.showing(job.name))
 
     return execute(job.name, work, repeatable=True)
 
@@ -54,7 +56,8 @@ def score(*, dry_run: bool = False, job: Job, force: bool = False) -> State:
         from socialgnn.runs import workflow
 
         options = workflow.Options(dry_run, force=force)
-        return workflow.score(database, job, options, as_task, artifacts.showing(job.name))
+        with any_cluster():
+            return workflow.score(database, job, options, as_task, artifacts.showing(job.name))
 
     return execute(job.name, work, repeatable=True)
 

@@ -43,5 +43,7 @@ def embedded_servers(with_neo4j: bool = True) -> Iterator[Embedded]:
 
 def ignore_the_environment() -> None:
     """Make sure that nobody's real database or Prefect server is written to."""
-    for name in [name for name in os.environ if name.startswith(("NEO4J_", "PREFECT_"))]:
+    for name in [
+        name for name in os.environ if name.startswith(("NEO4J_", "PREFECT_", "SOCIALGNN_DASK"))
+    ]:
         del os.environ[name]

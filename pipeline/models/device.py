@@ -6,11 +6,14 @@ import torch
 
 from socialgnn.errors import InputError
 from socialgnn.settings import Model
+from socialgnn.spreading import cluster
 
 
 def on_device(model: Model, gigabytes: float) -> AbstractContextManager[object]:
     """Within it, new tensors are on the GPU if the job asks for one, or would fit in it."""
-    if model.device == "cpu":
+    if cluster.get() and model.device == "cuda":
+        raise InputError('device is "cuda", and work on a Dask cluster is on CPUs. Choose one.')
+    if model.device == "cpu" or cluster.get():
         return nullcontext()
     if not torch.cuda.is_available():
         if model.device == "cuda":

@@ -1,8 +1,13 @@
 """Searching, on validation data, for the settings that a job leaves unset."""
 
+import math
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution
@@ -12,6 +17,8 @@ from socialgnn.graph.build import Graph
 from socialgnn.job import Job
 from socialgnn.models.trainer import referee
 from socialgnn.progress import say
+from socialgnn.settings import Model
+from socialgnn.spreading import spread
 from socialgnn.tasks.task import Fitted, task_of
 
 _SPACE: dict[str, BaseDistribution] = {
@@ -21,48 +28,63 @@ _SPACE: dict[str, BaseDistribution] = {
     "learning_rate": FloatDistribution(1e-3, 3e-2, log=True),
     "weight_decay": FloatDistribution(1e-3, 2, log=True),
 }
-_ENDED = (optuna.trial.TrialState.COMPLETE, optuna.trial.TrialState.PRUNED)
+# Trials that are chosen together. It is fixed, so that a cluster's size changes no result.
+_ROUND = 4
 
 
 def tuned_fit(job: Job, graph: Graph, start: Mapping[str, float]) -> Fitted:
     """The defaults are tried first and always to the end, then `start`, then Optuna's choices."""
-    deadline = time.monotonic() + job.tune.minutes * 60
-    fixed = (
-        {"layers", "width"}
-        if job.model.paper
-        else {"layers"}
-        if job.model.kind == "recurrent"
-        else set()
-    )
-    space = {
-        x: each for x, each in _SPACE.items() if x not in fixed and getattr(job.model, x) is None
-    }
+    deadline, space = time.time() + job.tune.minutes * 60, _space(job.model)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(
         direction="maximize",
-        sampler=optuna.samplers.TPESampler(n_startup_trials=4, seed=job.model.seed),
+        sampler=optuna.samplers.TPESampler(n_startup_trials=_ROUND, seed=job.model.seed),
         pruner=optuna.pruners.MedianPruner(n_startup_trials=2, n_warmup_steps=4),
     )
     # The defaults have no settings to report, but their curve is one to prune by.
-    best, chosen = _trial(job, graph, study, study.ask(), deadline=float("inf")), {}
-    assert best
+    ((best, chosen),) = _round(job, graph, [study.ask()], math.inf)
     if start := {name: value for name, value in start.items() if name in space}:
         study.enqueue_trial(start)
-    while space and best.evaluation.validation and time.monotonic() < deadline:
-        if len(study.get_trials(False, _ENDED)) == job.tune.trials:
-            break
-        trial = study.ask(space)
-        fitted = _trial(job, graph, study, trial, deadline)
-        if fitted and _merit(fitted) > _merit(best):
-            best, chosen = fitted, trial.params
+    tried, finished = 1, 1
+    while (
+        space and best.evaluation.validation and time.time() < deadline and tried != job.tune.trials
+    ):
+        count = min(_ROUND, (job.tune.trials or tried + _ROUND) - tried)
+        results = _round(job, graph, [study.ask(space) for _ in range(count)], deadline)
+        tried, finished = tried + count, finished + len(results)
+        best, chosen = max([(best, chosen), *results], key=lambda each: _merit(each[0]))
     if job.model.effort == "best":
         best = task_of(job).fit(_with(job, chosen), graph)
-    ended = study.get_trials(False, _ENDED)
-    pruned = sum(each.state == optuna.trial.TrialState.PRUNED for each in ended)
     found = ", ".join(f"{name} = {value:.3g}" for name, value in chosen.items()) or "the defaults"
-    note = f"Of {len(ended)} trials, {pruned} were stopped early. The best had {found}."
+    note = f"Of {tried} trials, {tried - finished} were stopped early. The best had {found}."
     changes = {"tuned": chosen, "notes": [*best.evaluation.notes, note]}
     return replace(best, evaluation=best.evaluation.model_copy(update=changes))
+
+
+def _space(model: Model) -> dict[str, BaseDistribution]:
+    fixed = {"layers": model.paper or model.kind == "recurrent", "width": model.paper}
+    return {x: each for x, each in _SPACE.items() if getattr(model, x) is None and not fixed.get(x)}
+
+
+def _round(
+    job: Job, graph: Graph, trials: list[optuna.Trial], deadline: float
+) -> list[tuple[Fitted, dict[str, Any]]]:
+    """The trials that finish, with their settings. Each is judged in a copy of the study as it
+    stands, so it does not matter where they run, or in what order."""
+    referees = [_Referee(deepcopy(each), deadline) for each in trials]
+    results = []
+    for trial, (fitted, losses) in zip(
+        trials, spread([partial(_attempt, job, graph, each) for each in referees]), strict=True
+    ):
+        for step, loss in enumerate(losses, 1):
+            trial.report(-loss, step)
+        if fitted is None:
+            trial.study.tell(trial, state=optuna.trial.TrialState.PRUNED)
+        else:
+            trial.study.tell(trial, _merit(fitted))
+            say(f"Trial {trial.number + 1} has {_merit(fitted):.3f} on validation data.")
+            results.append((fitted, trial.params))
+    return results
 
 
 @dataclass
@@ -72,31 +94,27 @@ class _Referee:
     trial: optuna.Trial
     deadline: float
     title: str | None = None
-    checks: int = 0
+    losses: list[float] = field(default_factory=list)
 
     def __call__(self, title: str, check: Check) -> None:
         self.title = self.title or title
         if title == self.title:
-            self.checks += 1
-            self.trial.report(-check.validation, self.checks)
-        if time.monotonic() > self.deadline or (title == self.title and self.trial.should_prune()):
+            self.losses.append(check.validation)
+            self.trial.report(-check.validation, len(self.losses))
+        if time.time() > self.deadline or (title == self.title and self.trial.should_prune()):
             raise optuna.TrialPruned
 
 
-def _trial(
-    job: Job, graph: Graph, study: optuna.Study, trial: optuna.Trial, deadline: float
-) -> Fitted | None:
-    token = referee.set(_Referee(trial, deadline))
+def _attempt(job: Job, graph: Graph, judge: _Referee) -> tuple[Fitted | None, list[float]]:
+    token, fitted = referee.set(judge), None
     try:
-        fitted = task_of(job).fit(_with(job, trial.params | {"effort": "standard"}), graph)
-    except optuna.TrialPruned:
-        study.tell(trial, state=optuna.trial.TrialState.PRUNED)
-        return None
+        with suppress(optuna.TrialPruned):
+            if time.time() < judge.deadline:
+                settings = judge.trial.params | {"effort": "standard"}
+                fitted = task_of(job).fit(_with(job, settings), graph)
     finally:
         referee.reset(token)
-    study.tell(trial, _merit(fitted))
-    say(f"Trial {trial.number + 1} has {_merit(fitted):.3f} on validation data.")
-    return fitted
+    return fitted, judge.losses
 
 
 def _merit(fitted: Fitted) -> float:

@@ -116,7 +116,7 @@ def mlp(layer, a, h):
         ({"kind": "spectral"}, spectral_),
         ({"kind": "mlp"}, mlp),
     ],
-    ids=str,
+    ids=lambda each: getattr(each, "__name__", str(each)),
 )
 def test_a_layer_is_its_formula(model, formula):
     graph, a, architecture = prepared(model)

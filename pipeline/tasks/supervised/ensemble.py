@@ -7,7 +7,10 @@ import torch
 from scipy import optimize
 from torch import Tensor
 
+from socialgnn.diagnostics import Check
+from socialgnn.models.architecture import Architecture
 from socialgnn.models.trainer import train
+from socialgnn.spreading import spread
 from socialgnn.tasks.supervised.labels import Labels
 from socialgnn.tasks.supervised.networks import Network
 from socialgnn.tasks.supervised.predictors import Predictor
@@ -24,7 +27,12 @@ def train_ensemble(
     """The predictor, named after its weightiest graph network, which comes first, and the
     networks' outputs given the training labels. A model that the job names gets no other's help."""
     recipes = subject.recipes(labels)
-    networks = [_train(subject, labels, recipe, at) for at, recipe in enumerate(recipes)]
+    networks = []
+    works = [partial(_train, subject, labels, recipe, at) for at, recipe in enumerate(recipes)]
+    for architecture, weights, curve in spread(works):
+        networks.append(network := subject.network(labels, architecture))
+        network.load_state_dict(weights)
+        network.eval().requires_grad_(False).curve = curve
     networks += [on_features] if on_features and not subject.job.model.kind else []
     outputs = Predictor("", subject, labels, networks).outputs(labels.fitted)
     shares = _shares(labels, outputs) if len(labels.checked) else np.eye(len(networks))[0]
@@ -44,13 +52,16 @@ def train_ensemble(
     return predictor.finished(outputs), outputs
 
 
-def _train(subject: Subject, labels: Labels, recipe: Recipe, place: int) -> Network:
+def _train(
+    subject: Subject, labels: Labels, recipe: Recipe, place: int
+) -> tuple[Architecture, dict[str, Tensor], list[Check]]:
+    """Not the network itself, which holds the graph."""
     model = subject.job.model
     makers = [partial(subject.network, labels, each) for each in subject.architectures(recipe)]
     title = f"Training network {place + 1}" if place else "Training the network"
-    return train(
-        title, makers, recipe.schedule.overruled(model), (model.seed + place * 7919) % 2**32
-    )
+    seed = (model.seed + place * 7919) % 2**32
+    network = train(title, makers, recipe.schedule.overruled(model), seed)
+    return network.architecture, network.state_dict(), network.curve
 
 
 def _shares(labels: Labels, outputs: list[Tensor]) -> np.ndarray:

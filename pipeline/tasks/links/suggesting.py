@@ -1,0 +1,119 @@
+"""Each source's list, with its scores and reasons."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from socialgnn.graph.links import Rows
+from socialgnn.predictions import RankedLists, Reasons
+from socialgnn.progress import progress
+from socialgnn.settings import LinkPrediction
+from socialgnn.spreading import spread, workers
+from socialgnn.tasks.links.arena import Arena
+from socialgnn.tasks.links.candidates import Candidates, Finder
+from socialgnn.tasks.links.detours import Steps
+from socialgnn.tasks.links.held_out import at_places, best_places, log_shares_at
+from socialgnn.tasks.links.mutual import VIA, connections
+from socialgnn.tasks.links.network import Embedded
+from socialgnn.tasks.links.ranker import Ranker
+from socialgnn.tasks.links.rationing import rationed
+from socialgnn.tasks.links.reasons import REASONS, strongest
+from socialgnn.tasks.links.scoring import Details, Predictor
+from socialgnn.tasks.task import Fitted
+
+# Bounds the memory that candidates and their signals take at one time.
+_SUGGESTIONS_AT_ONCE = 20_000
+# How far past its end a list may reach for others, when its targets are in too many lists.
+_RESERVE = 90
+
+
+def suggestions(
+    task: LinkPrediction, arena: Arena, embedded: Embedded, fitted: Fitted
+) -> RankedLists:
+    asking, size = np.flatnonzero(arena.asking), _SUGGESTIONS_AT_ONCE // max(task.top_k, 10)
+    chunks = np.split(asking, range(size, len(asking), size))
+    # A cap ties every list to the others.
+    shards = 1 if task.max_suggested else min(workers(), len(chunks))
+    suggester, shape = (
+        _Suggester(task, arena, embedded, fitted),
+        (len(arena.graph.nodes[arena.triple[0]]), task.top_k),
+    )
+    targets, scores = np.full(shape, -1), np.zeros(shape)
+    why = Reasons(
+        np.zeros(shape, np.int32),
+        np.full((*shape, VIA), -1, np.int32),
+        np.zeros(shape, np.uint8),
+        REASONS,
+    )
+    for shard in spread([partial(suggester.lists, chunks[at::shards]) for at in range(shards)]):
+        for rows, *columns in shard:
+            targets[rows], scores[rows], why.mutual[rows], why.via[rows], why.signal[rows] = columns
+    return RankedLists(targets, scores, arena.graph.nodes[arena.triple[2]].index, why)
+
+
+class _Suggester:
+    def __init__(
+        self, task: LinkPrediction, arena: Arena, embedded: Embedded, fitted: Fitted
+    ) -> None:
+        details = Details(**fitted.details)
+        self._task, self._arena, self._calibration = task, arena, details.calibration
+        self._embedded, self._details, self._fitted = embedded, details, fitted
+
+    @cached_property
+    def _finder(self) -> Finder:
+        """Made where it is used, as it cannot be sent to a worker."""
+        return Finder(self._arena, self._embedded, self._task.top_k, self._details.breadth, Steps())
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        ranker = None
+        if shape := self._details.ranker:
+            ranker = self._fitted.restore("ranker", Ranker(len(self._finder.signals), shape))
+            ranker.to(self._embedded.device)
+        return Predictor(self._fitted.evaluation.predictor, ranker)
+
+    def lists(self, chunks: list[Rows]) -> list[tuple[np.ndarray, ...]]:
+        """For each chunk: its sources, and their targets, scores, mutual, via and signal."""
+        arena, task = self._arena, self._task
+        made: list[tuple[np.ndarray, ...]] = []
+        granted = self._granted(chunks, task.max_suggested) if task.max_suggested else None
+        for sources, candidates, ranking in self._ranked("Choosing suggestions", chunks):
+            if granted is None:
+                places = best_places(candidates, ranking, task.top_k)
+            else:
+                places = candidates.places_of(granted[sources]).where(granted[sources] >= 0, -1)
+            places, scores = self._likely(sources, ranking, places)
+            found = at_places(candidates.targets, places, -1).numpy()
+            mutual, through = connections(self._finder.around, arena.across, sources, found)
+            targets, via = (np.where(x >= 0, x - arena.offset, -1) for x in (found, through))
+            signal = strongest(self._predictor, candidates, places).numpy()
+            made.append((sources, targets, scores, mutual, via, signal))
+        return made
+
+    def _granted(self, chunks: list[Rows], most: int) -> Tensor:
+        """Each source's targets under the cap. It takes a pass of its own, as the signals of all
+        candidates would not fit in memory until the reasons can be read from them."""
+        shape = chunks[-1][-1] + 1, self._task.top_k + _RESERVE
+        targets, scores = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
+        for sources, candidates, ranking in self._ranked("Sharing out suggestions", chunks):
+            places = best_places(candidates, ranking, shape[1])
+            places, scores[sources] = self._likely(sources, ranking, places)
+            targets[sources] = at_places(candidates.targets, places, -1).numpy()
+        return torch.from_numpy(rationed(targets, scores, self._task.top_k, most))
+
+    def _ranked(self, title: str, chunks: list[Rows]) -> Iterator[tuple[Rows, Candidates, Tensor]]:
+        with progress(title, sum(map(len, chunks))) as advance:
+            for sources in chunks:
+                candidates = self._finder.candidates(sources)
+                yield sources, candidates, self._predictor(candidates)
+                advance(len(sources))
+
+    def _likely(self, sources: Rows, ranking: Tensor, places: Tensor) -> tuple[Tensor, np.ndarray]:
+        """The places that reach the threshold, and their scores."""
+        degrees = self._finder.around.degrees_of(sources)
+        scores = self._calibration.probabilities(log_shares_at(ranking, places), degrees).round(6)
+        kept = scores >= self._task.threshold
+        return places.where(torch.from_numpy(kept), -1), scores * kept
