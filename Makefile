@@ -38,7 +38,7 @@ bench: install
 	$(BENCH).quality "$(DATA)" --peers gds script
 	$(BENCH).quality "$(DATA)" --effort best
 	$(BENCH).families "$(DATA)"
-	$(BENCH).ablation "$(DATA)"
+	$(BENCH).ablation "$(DATA)" twitch_engb facebook_page_page collegemsg bitcoin_otc --seeds 0 1 2
 	$(BENCH).training
 	$(BENCH).kinds "$(DATA)"
 	$(BENCH).extraction "$(DATA)"

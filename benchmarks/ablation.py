@@ -89,6 +89,14 @@ def without_the_network(job: Job, graph: Graph, held_out: HeldOut) -> np.ndarray
         return outcomes(brief, graph, predicting_by(kind, fitted), held_out)
 
 
+def search_recall(embedded: Embedded, held_out: HeldOut) -> float:
+    """The share of the network's 40 best targets that the approximate search finds."""
+    queries, items = embedded.queries[held_out.sources], embedded.embeddings
+    exact = (queries @ items.T + embedded.appeal).topk(40).indices.numpy()
+    found = Nearest(items.numpy(), embedded.appeal.numpy())(queries.numpy(), 40)
+    return float((exact[:, :, None] == found[:, None, :]).any(axis=2).mean())
+
+
 def ablate(job: Job, graph: Graph, held_out: HeldOut) -> dict[str, float]:
     fitted, arena = links.fit(job, graph), Arena(graph, job.predicted)
     details = Details(**fitted.details)
@@ -107,6 +115,7 @@ def ablate(job: Job, graph: Graph, held_out: HeldOut) -> dict[str, float]:
         "GNN alone": outcomes(job, graph, alone, held_out).mean(),
         "ranker, no GNN": without_the_network(job, graph, held_out).mean(),
         "whole": whole.mean(),
+        "search": search_recall(embedded, held_out),
         "ceiling": held_out.recall(finder.candidates(held_out.sources).targets).mean(),
     } | {
         f"degree {name}": pd.Series(whole[bands == at]).mean()

@@ -9,13 +9,14 @@ from torch import Tensor
 
 from socialgnn.graph.build import Graph
 from socialgnn.graph.signals import GraphSignals
+from socialgnn.graph.spectrum import waves
 
 _VECTORS, _HASHES = "positions.vectors", "positions.hashes"
 
 
 def fit_positions(graph: Graph, label: str, count: int) -> dict[str, Tensor]:
     """To be saved with the weights, as another graph's eigenvectors would be other axes."""
-    vectors = GraphSignals.of(graph, label).eigenvector_features(count).to_numpy()
+    _, vectors = waves(GraphSignals.of(graph, label).weights, "symmetric", count, tolerance=1e-3)
     vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)
     return {
         _VECTORS: torch.tensor(vectors * 4, dtype=torch.float32),

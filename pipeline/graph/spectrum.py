@@ -41,10 +41,13 @@ def null_space(weights: sparse.csr_array, kind: LaplacianKind) -> sparse.csr_arr
     return sparse.csr_array((values, (np.arange(len(mass)), component)), (len(mass), count))
 
 
-def waves(weights: sparse.csr_array, kind: LaplacianKind, count: int) -> tuple[Numbers, Numbers]:
+def waves(
+    weights: sparse.csr_array, kind: LaplacianKind, count: int, tolerance: float = 1e-9
+) -> tuple[Numbers, Numbers]:
     """The lowest `count` eigenvalues above 0, or all if there are fewer, and their eigenvectors.
 
-    Each vector's largest entry is positive.
+    Each vector's largest entry is positive. The sparse solver's `tolerance` is a share of the
+    greatest eigenvalue, and bounds its work where many lie close together.
     """
     matrix, null = laplacian(weights, kind), null_space(weights, kind)
     nodes, zeros = null.shape
@@ -55,11 +58,14 @@ def waves(weights: sparse.csr_array, kind: LaplacianKind, count: int) -> tuple[N
         values, vectors = linalg.eigh(matrix.toarray(), driver="evd")
         values, vectors = values[zeros : zeros + count], vectors[:, zeros : zeros + count]
     else:
-        # Lanczos would find only some of many zeros, so they are moved to the top of the spectrum.
+        # The spectrum is turned over, and the zeros taken out, as Lanczos would find only some.
         top = 2 * matrix.diagonal().max()
-        lifted = LinearOperator(matrix.shape, lambda x: matrix @ x + top * (null @ (null.T @ x)))
+        turned = LinearOperator(
+            matrix.shape, lambda x: top * (x - null @ (null.T @ x)) - matrix @ x
+        )
         start = np.random.default_rng(0).normal(size=nodes)
-        values, vectors = eigsh(lifted, count, which="SA", v0=start, tol=1e-7)
+        values, vectors = eigsh(turned, count, which="LA", v0=start, tol=tolerance)
+        values, vectors = top - values[::-1], vectors[:, ::-1]
     largest = np.abs(vectors).round(9).argmax(axis=0)
     return values, vectors * np.sign(vectors[largest, np.arange(count)])
 

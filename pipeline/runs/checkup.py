@@ -15,8 +15,6 @@ from socialgnn.job import Job
 from socialgnn.runs import memory
 from socialgnn.settings import GraphClassification, LinkPrediction, NodeTask, Supervised
 from socialgnn.tables import SAME, one_a_row
-from socialgnn.tasks.links.arena import Arena
-from socialgnn.tasks.links.cuts import IMPLIED
 from socialgnn.tasks.supervised.subjects import subject_of
 from socialgnn.tasks.supervised.targets import Classes, Quantity, kind_of_target
 from socialgnn.tasks.supervised.targets.base import MAX_CLASSES
@@ -129,6 +127,10 @@ def _shape(job: Job, graph: Graph) -> Iterator[str]:
 
 
 def _about_links(job: Job, graph: Graph) -> Iterator[str]:
+    # Here, so that other tasks do not wait for numba and faiss.
+    from socialgnn.tasks.links.arena import Arena
+    from socialgnn.tasks.links.cuts import IMPLIED
+
     predicted = graph.links[job.predicted]
     timed = predicted.event_time is not None
     untimed = [each for each in job.triples if graph.links[each].event_time is None]
