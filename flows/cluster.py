@@ -37,7 +37,7 @@ class _Dask:
 
     @property
     def workers(self) -> int:
-        return max(len(self._runner.client.nthreads()), 1)
+        return max(len(self._runner.client.nthreads()), 1)  # type: ignore[no-untyped-call]
 
     def __call__(self, works: Sequence[Callable[[], T]]) -> list[T]:
         say(f"Handing {len(works)} pieces of work to {self.workers} Dask workers.")

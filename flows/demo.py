@@ -11,6 +11,7 @@ from socialgnn.queries import cypher
 JOB_FILES = [Path(__file__).with_name(f"demo_{name}.toml") for name in ("friends", "segments")]
 _QUESTIONS = {
     "who_to_follow": "Who should {name} follow?",
+    "why": "Why those?",
     "segment": "What segment is {name} in?",
     "similar": "Who is similar to {name}?",
 }

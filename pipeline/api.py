@@ -161,7 +161,7 @@ def signals(
     with _opened(job, address) as (database, settings):
         from socialgnn.runs import inspecting
 
-        return inspecting.signals(database, settings, label or settings.label)
+        return inspecting.signals(database, settings, label)
 
 
 def explain(job: Job | FilePath, key: int | str, *, address: Address | None = None) -> Explanation:

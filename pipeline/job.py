@@ -261,8 +261,8 @@ class Job(Settings):
         for names in roles:
             if name := _repeated(names):
                 raise ValueError(
-                    f'"{name}" has two roles among the key, the features, the target and the '
-                    "split. Give it one: the model must not read what it predicts."
+                    f'"{name}" has two roles among the key, the features, and what [task] names. '
+                    "Give it one: the model must not read what it predicts."
                 )
         written = [self.output(each) for each in ("prediction", "confidence", "embedding", "run")]
         read = {name for each in self.nodes for name in (each.key, *self.properties(each))}

@@ -80,7 +80,7 @@ def _of_the_model(job: Job) -> Iterator[str]:
         setting = "positions" if model.positions else "spectral"
         yield (
             f"{setting} needs the eigenvectors of one fixed graph, and {task.kind} trains on many. "
-            'Use kind = "chebnet" instead.'
+            + ("Remove it." if model.positions else 'Use kind = "chebnet" instead.')
         )
     if model.fanout and not isinstance(task, NodeTask | LinkPrediction):
         yield f"{task.kind} does not sample neighbours. Remove fanout."

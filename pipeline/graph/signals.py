@@ -40,8 +40,11 @@ class GraphSignals:
         nodes: Iterable[Hashable] = (),
     ) -> Self:
         """Without `weights`, each distinct pair has 1. `nodes` adds those that have no edge."""
-        ends = [end for source, target in edges for end in (source, target)]
-        keys = pd.Index([*ends, *nodes]).unique().sort_values()
+        try:
+            ends = [end for source, target in edges for end in (source, target)]
+            keys = pd.Index([*ends, *nodes]).unique().sort_values()
+        except (TypeError, ValueError) as error:
+            raise InputError("Give each edge as a pair of keys, all of one type.") from error
         source, target = keys.get_indexer(pd.Index(ends)).reshape(-1, 2).T
         given = np.asarray(np.ones(len(source)) if weights is None else weights, float)
         if given.shape != source.shape or not (np.isfinite(given) & (given >= 0)).all():
@@ -84,7 +87,7 @@ class GraphSignals:
         if kind == "random_walk":
             raise InputError('The random walk has no orthogonal basis. Use kind="symmetric".')
         if not 0 < count * nodes <= MAX_BASIS:
-            raise InputError(f"For so many nodes, give a count from 1 to {MAX_BASIS // nodes:,}.")
+            raise InputError(f"Give a count from 1 to {min(nodes, MAX_BASIS // nodes):,}.")
         if (kind, count) not in self._spectra:
             null = spectrum.null_space(self.weights, kind)[:, :count].toarray()
             values, vectors = spectrum.waves(self.weights, kind, count - null.shape[1])
@@ -116,6 +119,8 @@ class GraphSignals:
 
     def chebyshev(self, signal: ArrayLike, coefficients: Sequence[float]) -> Numbers:
         """The sum of c_k T_k(L - I) x for the symmetric Laplacian, with no eigenvectors needed."""
+        if not len(coefficients):
+            raise InputError("A filter needs at least one coefficient.")
         matrix, start = self.laplacian("symmetric"), self._signal(signal)
         terms = spectrum.chebyshev_terms(lambda x: matrix @ x - x, start, len(coefficients) - 1)
         return sum((c * term for c, term in zip(coefficients, terms, strict=True)), 0 * start)
@@ -142,8 +147,13 @@ class GraphSignals:
         if isinstance(signal, pd.Series | pd.DataFrame):
             if len(missing := self.keys.difference(signal.index)):
                 raise InputError(f"The signal has no row for the key {missing[0]}. Add one.")
-            signal = signal.loc[self.keys].to_numpy(float, na_value=np.nan)
-        values = np.asarray(signal, float)
+            signal = signal.loc[self.keys].to_numpy(object, na_value=np.nan)
+        try:
+            values = np.asarray(signal, float)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"A signal holds numbers ({error}). Encode classes one-hot."
+            ) from error
         if values.shape[:1] != (len(self.keys),):
             raise InputError(f"A signal needs a value for each of the {len(self.keys):,} nodes.")
         return values

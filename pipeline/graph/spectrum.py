@@ -8,7 +8,7 @@ from scipy import linalg, sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from socialgnn.errors import InputError, suggest
+from socialgnn.errors import InputError
 from socialgnn.graph.links import Numbers
 
 LaplacianKind = Literal["unnormalised", "symmetric", "random_walk"]
@@ -24,7 +24,9 @@ T = TypeVar("T", bound=Any)
 def laplacian(weights: sparse.csr_array, kind: LaplacianKind) -> sparse.csr_array:
     """D - W, D^-1/2 (D - W) D^-1/2 or D^-1 (D - W). An isolated node's row is zero in each."""
     if kind not in get_args(LaplacianKind):
-        raise InputError(f'"{kind}" is no Laplacian. {suggest(kind, get_args(LaplacianKind))}')
+        raise InputError(
+            f'"{kind}" is no Laplacian. Choose unnormalised, symmetric or random_walk.'
+        )
     degrees = weights.sum(axis=1)
     plain = sparse.diags_array(degrees) - weights
     left, right = {"unnormalised": (0, 0), "symmetric": (-0.5, -0.5), "random_walk": (-1, 0)}[kind]

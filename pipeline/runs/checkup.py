@@ -15,6 +15,7 @@ from socialgnn.job import Job
 from socialgnn.runs import memory
 from socialgnn.settings import GraphClassification, LinkPrediction, NodeTask, Supervised
 from socialgnn.tables import SAME, one_a_row
+from socialgnn.tasks.groups import Groups
 from socialgnn.tasks.supervised.subjects import subject_of
 from socialgnn.tasks.supervised.targets import Classes, Quantity, kind_of_target
 from socialgnn.tasks.supervised.targets.base import MAX_CLASSES
@@ -118,6 +119,8 @@ def _shape(job: Job, graph: Graph) -> Iterator[str]:
             "If it is no real member, leave it out with `where`."
         )
     others = {triple: links for triple, links in graph.links.items() if triple[1] != SAME}
+    if job.membership and (bare := (np.diff(Groups.of(job, graph).starts) == 0).sum()):
+        yield f"{bare:,} {job.label} nodes have no members, so their results say little."
     if empty := sorted({each.name for each in others.values() if not each}):
         yield f"Nothing was read for some of {', '.join(empty)}. Check its ends and direction."
     for triple, links in others.items():

@@ -20,7 +20,10 @@ from socialgnn.tasks.explanation import Explanation
 from socialgnn.tasks.supervised import explaining
 
 
-def signals(database: Database, job: Job, label: str) -> GraphSignals:
+def signals(database: Database, job: Job, label: str | None) -> GraphSignals:
+    """Group nodes have no links among them, so their members are meant."""
+    members = [each for each in (job.membership or ())[::2] if each != job.label]
+    label = label or [*members, job.label][0]
     if label not in job.labels:
         raise InputError(f'the job does not read "{label}". {suggest(label, job.labels)}')
     return GraphSignals.of(build(job, extract(database, job)), label)
@@ -42,13 +45,14 @@ def explain(database: Database, job: Job, key: int | str) -> Explanation:
             key=published.keys[[row]].tolist()[0],
             predictor=live.record.evaluation.predictor,
             suggestions=[{name: each[at] for name, each in columns.items()} for at in places],
+            notes=[] if len(places) else ["It has no suggestions."],
         )
     if not isinstance(job.task, NodeTask):
         raise InputError(
             f"explain covers a node's suggestions, class or number, which {job.task.kind} does not "
             "give. See the run's report."
         )
-    graph = build(job, extract(database, job), live.model.fitted.encodings)
+    graph = build(job, extract(database, job, scoring=True), live.model.fitted.encodings)
     row = _row(job, graph.nodes[job.label].index, key)
     explanation = explaining.explain(job, graph, live.model.fitted, row)
     then = plain_values(published.values["prediction"][published.keys == explanation.key])

@@ -83,7 +83,7 @@ def score(
     work = _Work(database, job.name, options, Stages(runner), show)
     live = Live.load(work.store, work.state)
     assert live.record
-    reading, tables = work.read(for_scoring(job, live.record.reading.job))
+    reading, tables = work.read(for_scoring(job, live.record.reading.job), scoring=True)
     return work.apply(live, reading, tables, only_if_needed=False)
 
 
@@ -129,11 +129,11 @@ class _Work:
         else:
             self.state = recovered_state(database, self.store, name)
 
-    def read(self, job: Job) -> tuple[Reading, Tables]:
+    def read(self, job: Job, scoring: bool = False) -> tuple[Reading, Tables]:
         def work() -> tuple[Reading, Tables]:
             read_at = identify(self.database).now
             memory.require_before_reading(self.database, job)
-            tables = extract(self.database, job)
+            tables = extract(self.database, job, scoring)
             # A name that is taken is better found now than after the training.
             claim(self.database, job, job.model.embedding_size)
             reading = Reading(

@@ -71,7 +71,11 @@ def test_smoothness_runs_from_opposed_to_agreeing():
     [
         (lambda: FIVE.fourier([1, 2]), "each of the 5 nodes"),
         (lambda: FIVE.fourier(pd.Series({1: 2.0})), "no row for the key 2"),
-        (lambda: FIVE.laplacian("symetric"), 'Did you mean "symmetric"'),
+        (lambda: FIVE.laplacian("normalized"), "Choose unnormalised, symmetric or"),
+        (lambda: FIVE.smoothness(["a"] * 5), "holds numbers"),
+        (lambda: FIVE.chebyshev(SIGNALS, []), "at least one coefficient"),
+        (lambda: GraphSignals.from_edges([(1, 2, 3.0)]), "a pair of keys"),
+        (lambda: GraphSignals.from_edges([(1, "a")]), "a pair of keys"),
         (lambda: FIVE.spectrum("random_walk"), "no orthogonal basis"),
         (lambda: GraphSignals.from_edges(SIX, [-1] * 7), "a number from 0"),
         (lambda: GraphSignals.from_edges([], nodes=range(20_000)).spectrum(), "from 1 to 6,710"),

@@ -43,6 +43,10 @@ def test_results_are_published_scored_graded_exported_and_forgotten(db, task, tm
     )
     assert socialgnn.score(smaller).written.swept >= 20
     assert_one_whole_run(db, smaller)
+    db.write(
+        "MATCH (n:User) REMOVE n.group, n.tags, n.views WITH n MATCH (n)-[r]->() REMOVE r.close"
+    )
+    assert "of its labels" in socialgnn.score(smaller).reasons[0]
 
 
 def test_parallel_relationships_get_their_own_classes_or_a_clear_error(db):
@@ -75,10 +79,12 @@ def test_the_type_is_predicted_from_a_graph_that_hides_it(db):
         "HEADS": "r.lot % 2 = 0",
         "TAILS": "r.lot % 2 = 1",
     }.items():
-        db.write(f"MATCH (a)-[r:KNOWS]->(b) WHERE {where} CREATE (a)-[:{kind}]->(b)")
+        db.write(f"MATCH (a)-[r:KNOWS]->(b) WHERE {where} CREATE (a)-[:{kind} {{n: a.id}}]->(b)")
 
     def typed(name, types, **more):
-        tables = [{"type": each, "directed": True} for each in [*types, *more.values()]]
+        tables = [
+            {"type": each, "directed": True, "features": ["n"]} for each in [*types, *more.values()]
+        ]
         task = {"kind": "edge_classification", "types": types, **more}
         nodes = [{"label": "User", "key": "id"}]
         return socialgnn.Job(name=name, nodes=nodes, relationships=tables, task=task)
@@ -88,6 +94,9 @@ def test_the_type_is_predicted_from_a_graph_that_hides_it(db):
     assert_one_whole_run(db, settings)
     truth = "r.friends_prediction = ['LIKES', 'HATES'][b.id / 10 % 2]"
     assert one(db, f"MATCH ()-[r:MET]->(b) RETURN avg(toInteger({truth}))") > 0.85
+    db.write("MATCH ()-[r:MET]->() DELETE r")
+    assert "none awaits a class" in " ".join(socialgnn.run(settings, force=True).notes)
+    assert_one_whole_run(db, settings)
     socialgnn.run(typed("coins", ["HEADS", "TAILS"]))
     read_back = "MATCH ()-[r:HEADS|TAILS]->() RETURN avg(toInteger(r.coins_prediction = type(r)))"
     assert one(db, read_back) < 0.58

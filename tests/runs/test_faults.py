@@ -21,9 +21,9 @@ pytestmark = pytest.mark.usefixtures("with_prefect")
 # The real command, with batches so small that a publish has many moments at which to be cut.
 IN_SMALL_BATCHES = """
 import sys
-from socialgnn.database import connection, writer
+from socialgnn.database import connection, node_writer
 from socialgnn.flows.cli import main
-writer.BATCH_EFFORT, connection.RETRY_SECONDS = 30, 2
+node_writer.BATCH_EFFORT, connection.RETRY_SECONDS = 30, 2
 sys.exit(main())
 """
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import socialgnn
-from socialgnn.database import writer
+from socialgnn.database import node_writer
 from socialgnn.database.connection import Database
 from socialgnn.database.lease import Lease
 from socialgnn.database.load import load
@@ -62,7 +62,7 @@ def crashing_at(monkeypatch, write):
         return send(*arguments, **parameters)
 
     with monkeypatch.context() as patch:
-        patch.setattr(writer, "BATCH_EFFORT", 300)
+        patch.setattr(node_writer, "BATCH_EFFORT", 300)
         patch.setattr(Lease, "write", crash)
         with pytest.raises(KeyboardInterrupt):
             yield
@@ -158,7 +158,7 @@ def test_batches_shrink_until_the_servers_memory_takes_them(new_neo4j, tmp_path,
             return send(*arguments, **parameters)
 
         monkeypatch.setattr(Lease, "write", counted)
-        monkeypatch.setattr(writer, "BATCH_EFFORT", 10**6)
+        monkeypatch.setattr(node_writer, "BATCH_EFFORT", 10**6)
         settings = job({"kind": "link_prediction", "top_k": 50})
         socialgnn.run(settings, address=database.address)
         assert_one_whole_run(database, settings)
@@ -182,7 +182,7 @@ def test_every_suggestion_reaches_a_hub_that_an_application_writes_to(db):
 
 
 def test_a_reader_of_the_examples_is_safe_through_ten_publishes(db, monkeypatch):
-    monkeypatch.setattr(writer, "BATCH_EFFORT", 500)
+    monkeypatch.setattr(node_writer, "BATCH_EFFORT", 500)
     load(db, demo_network(300))
     friends, segments = (socialgnn.read_job(path) for path in JOB_FILES)
     lists = {}
@@ -213,6 +213,7 @@ def test_a_reader_of_the_examples_is_safe_through_ten_publishes(db, monkeypatch)
             refused.append(pair)
         assert all(ask(example, id=pair[0]) for example in ("segment", "provenance"))
         ask("similar", id=pair[0])
+        assert all(len(row["through"]) == min(row["mutual"], 3) for row in ask("why", id=pair[0]))
         ask("segment_members", segment=segment)
 
     read()

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 import torch
+from sklearn.metrics import f1_score, roc_auc_score
 
 from socialgnn import InputError
 from socialgnn.tasks import supervised
 from socialgnn.tasks.supervised.explaining import Probe, explain
 from socialgnn.tasks.supervised.graphs import Graphs
+from socialgnn.tasks.supervised.targets import Classes
 from socialgnn.tasks.tuning import tuned_fit
 from tests.networks import CLASSES, TASKS, graph_of, job, network, planted, rich
 from tests.tasks.test_classes import fit_and_predict, random_pairs
@@ -52,6 +54,28 @@ def test_lists_of_classes_come_with_a_confidence_each():
     values = predictions.values.iloc[[4, 14]]
     assert [sorted(each) for each in values["prediction"]] == [["a", "b"], ["c"]]
     assert [len(each) for each in values["confidence"]] == [2, 1]
+
+
+def test_scores_are_scikit_learns(chance):
+    truth, beliefs = (
+        chance.integers(2, size=50),
+        torch.tensor(chance.dirichlet([1] * 3, 50)).float(),
+    )
+    for width in (2, 3):
+        target = Classes(classes=[*range(width)], shares=[1 / width] * width, imbalanced=False)
+        guesses = target.decide(beliefs[:, :width], 0)
+        scores = target.scores(beliefs[:, :width], guesses, torch.eye(width)[truth])
+        assert scores["macro_f1"] == pytest.approx(
+            f1_score(truth, guesses.argmax(dim=1), average="macro")
+        )
+        if width == 2:
+            assert scores["roc_auc"] == pytest.approx(roc_auc_score(truth, beliefs[:, 1]))
+
+
+def test_members_agree_on_a_list_in_any_order():
+    net = network(range(2), [(0, 1)], circle=[1, 1], tags=[["a", "b"], ["b", "a"]])
+    settings = job(TASKS["graphs"] | {"target": "tags"})
+    assert Graphs(settings, graph_of(settings, net)).items.values.tolist() == [["a", "b"]]
 
 
 @pytest.mark.parametrize(
@@ -102,12 +126,15 @@ def test_graphs_are_told_apart_by_their_shape_alone():
 
 
 @pytest.mark.parametrize("timed", [False, True])
-def test_a_relationships_copy_does_not_give_its_class_away(timed, chance):
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_relationships_copy_does_not_give_its_class_away(timed, directed, chance):
     pairs = [*{tuple(sorted(each)) for each in random_pairs(300, 1500)}]
     coins = chance.integers(2, size=len(pairs)).tolist()
     columns = {"close": coins * 2, "time": [*range(len(pairs))] * 2, "key": [0] * 2 * len(pairs)}
     net = network(range(300), pairs + [each[::-1] for each in pairs], columns)
-    settings = job(TASKS["edges"], relationships={"time": "time"} if timed else {})
+    settings = job(
+        TASKS["edges"], relationships={"time": "time" if timed else None, "directed": directed}
+    )
     fitted, predictions = fit_and_predict(settings, net)
     assert fitted.evaluation.metrics["accuracy"] < 0.62
     assert predictions.judged.agreement.mean < 0.56

@@ -18,13 +18,18 @@ from socialgnn.database.extract.source import Source
 from socialgnn.database.schema import identify
 from socialgnn.job import Job
 from socialgnn.queries import cypher
-from socialgnn.settings import LinkPrediction, Relationships, Triple
+from socialgnn.settings import LinkPrediction, Relationships, Supervised, Triple
 from socialgnn.tables import SAME, TASK, Tables
 
 
-def extract(database: Database, job: Job) -> Tables:
-    """The subgraph, whole: a page that cannot be read fails the extraction."""
-    source = Source(database, job)
+def extract(database: Database, job: Job, scoring: bool = False) -> Tables:
+    """The subgraph, whole: a page that cannot be read fails the extraction.
+
+    For `scoring`, there need be no labels.
+    """
+    task = job.task
+    labels = [task.target, task.split] if scoring and isinstance(task, Supervised) else []
+    source = Source(database, job, optional=[*filter(None, labels)])
     clock = Clock(job.subgraph, identify(database).now / 1000)
     readers = {label: NodeReader(source, each) for label, each in job.labels.items()}
     link_readers = {

@@ -18,7 +18,7 @@ from socialgnn.errors import InputError
 from socialgnn.graph.encodings import floats, shape_of
 from socialgnn.graph.features import array_of
 from socialgnn.queries import Cypher, cypher
-from socialgnn.settings import Relationships
+from socialgnn.settings import EdgeClassification, Relationships
 from socialgnn.tables import FEATURE, TASK
 
 RELATIONSHIPS_IN_PAGE = 100_000
@@ -39,9 +39,15 @@ class LinkReader:
         with blaming(settings.type, query=settings.query):
             if settings.query:
                 source.returned(settings.type, settings.query, ["source", "target", *self._types])
-            else:
+            elif not self._is_used_up():
                 subject = Subject(settings.type, False)
                 self._types = source.types(subject, self._types, settings.where)
+
+    def _is_used_up(self) -> bool:
+        """Whether this is the type that awaits another, and all of it has got one."""
+        task, kind = self._source.job.task, self.settings.type
+        waiting = isinstance(task, EdgeClassification) and bool(task.types) and task.type == kind
+        return waiting and not [*self._source.in_use([kind], "none awaits a class")]
 
     def read(self, near: NodeReader, keys: pd.Index, far: NodeReader, way: Way) -> pd.DataFrame:
         """A row for each relationship: `source` is a place in `keys`, and `target` a far key."""

@@ -1,7 +1,6 @@
 """Who gets suggestions, who may be suggested, and which pairs are out."""
 
-from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ from socialgnn.database.extract.clock import Clock
 from socialgnn.database.extract.nodes import NodeReader
 from socialgnn.database.extract.relationships import LinkReader, Way
 from socialgnn.database.extract.source import Source
-from socialgnn.database.schema import names_in
 from socialgnn.errors import InputError
 from socialgnn.settings import LinkPrediction, Relationships
 from socialgnn.tables import Rule, Tables
@@ -46,10 +44,10 @@ def read_rules(
         targets = tables.nodes[end].index.get_indexer(pd.Index(table["target"]))
         return np.asarray((table["source"].to_numpy() << 32 | targets)[targets >= 0])
 
-    barred = [codes(kind, "both") for kind in _in_use(source, task.exclude)]
+    barred = [codes(kind, "both") for kind in source.in_use(task.exclude, "it rules nothing out")]
     settings = job.triples[job.predicted]
     partial = settings.where or settings.query or (settings.time and job.subgraph.windowed)
-    if partial and settings.type in names_in(source.database)["types"]:
+    if partial and settings.type in source.stored_types:
         # A link that the job does not read exists all the same.
         one_way = settings.directed and start == end
         a, b = (
@@ -61,22 +59,3 @@ def read_rules(
         pairs = np.unique(np.concatenate(barred))
         rules["barred"] = pd.DataFrame({"source": pairs >> 32, "target": pairs & 0xFFFFFFFF})
     return rules
-
-
-def _in_use(source: Source, types: list[str]) -> Iterator[str]:
-    """On a good day nobody has blocked anyone. A misspelt type must not pass for that."""
-    known = names_in(source.database)["types"] if types else []
-    unread = {
-        each.upper(): each
-        for each in known
-        if each not in types and each not in {r.type for r in source.job.relationships}
-    }
-    for kind in types:
-        if kind in known:
-            yield kind
-        elif near := get_close_matches(kind.upper(), unread, n=1, cutoff=0.8):
-            raise InputError(
-                f'no relationship has the type "{kind}". Did you mean "{unread[near[0]]}"?'
-            )
-        else:
-            source.notes.append(f"No relationship has the type {kind}, so it rules nothing out.")

@@ -1,13 +1,21 @@
 """The database, as a job's own Cypher meets it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 from socialgnn.conditions import properties_in
 from socialgnn.database.connection import Database, Row, StatementError
-from socialgnn.database.schema import Subject, no_such_property, property_type, require_subject
+from socialgnn.database.schema import (
+    Subject,
+    names_in,
+    no_such_property,
+    property_type,
+    require_subject,
+)
 from socialgnn.errors import InputError, suggest
 from socialgnn.job import Job
 from socialgnn.queries import Cypher
@@ -17,7 +25,27 @@ from socialgnn.queries import Cypher
 class Source:
     database: Database
     job: Job
+    optional: Collection[str] = ()
+    """Properties that the database may lack."""
     notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def stored_types(self) -> list[str]:
+        return names_in(self.database)["types"]
+
+    def in_use(self, types: list[str], so: str) -> Iterator[str]:
+        """On a good day nobody has blocked anyone. A misspelt type must not pass for that."""
+        read = {*types, *(each.type for each in self.job.relationships)}
+        for kind in types:
+            unread = {each.upper(): each for each in self.stored_types if each not in read}
+            if kind in self.stored_types:
+                yield kind
+            elif near := get_close_matches(kind.upper(), unread, n=1, cutoff=0.8):
+                raise InputError(
+                    f'no relationship has the type "{kind}". Did you mean "{unread[near[0]]}"?'
+                )
+            else:
+                self.notes.append(f"No relationship has the type {kind}, so {so}.")
 
     def read(self, statement: str, /, **ours: Any) -> list[Row]:
         """Our own parameters start with an underscore, which a job's cannot."""
@@ -31,7 +59,9 @@ class Source:
         require_subject(self.database, subject)
         types = {name: property_type(self.database, subject, name) for name in names}
         for name, kind in types.items():
-            if kind is None:
+            if kind is None and name in self.optional:
+                self.notes.append(f'No {subject.name} has "{name}" any more.')
+            elif kind is None:
                 raise InputError(no_such_property(self.database, subject, name))
         self.note_unknown(subject, where)
         return types

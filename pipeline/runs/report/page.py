@@ -17,7 +17,7 @@ _PLOTS: dict[str, tuple[str, Drawing]] = {
     "ranker": ("Training the ranker", partial(quality_plots.curve, "ranker")),
     "confusion": ("Which classes are confused", quality_plots.confusion),
     "calibration": ("Can the probabilities be trusted", quality_plots.calibration),
-    "degree": ("Quality by node degree", quality_plots.by_degree),
+    "degree": ("Quality by degree or size", quality_plots.by_degree),
     "embeddings": ("A map of the embeddings", result_plots.embedding_map),
     "neighbourhood": ("One neighbourhood", neighbourhood),
     "trend": ("The trend over runs", quality_plots.trend),

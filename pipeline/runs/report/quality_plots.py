@@ -28,8 +28,10 @@ def curve(trained: str, axes: Axes, evidence: Evidence) -> str | None:
     kept = min(checks, key=lambda each: each.validation).epoch
     axes.axvline(kept, color=ORANGE, linestyle=":", label="weights kept")
     axes.set(xlabel="epoch", ylabel="loss")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.legend()
+    if evidence.record.evaluation.validation is None:
+        return "Lower is better. There is no validation part, so both lines are of training data."
     return f"Lower is better. The weights are those of epoch {kept}, when validation was best."
 
 

@@ -70,7 +70,7 @@ def _parts(graph: Graph, seed: int) -> list[Graph]:
     """Two nodes are in one part for every type and direction that joins them."""
     dealt = {
         triple: split_by_hash(
-            mix(graph.hashes[triple[0]][links.source] ^ graph.hashes[triple[2]][links.target], 0),
+            mix(graph.hashes[triple[0]][links.source] + graph.hashes[triple[2]][links.target], 0),
             [*PARTS.values()],
             seed,
         )

@@ -60,8 +60,8 @@ class Edges(Subject):
         names = pd.util.hash_pandas_object(named, index=False).to_numpy().astype(np.uint64)
         hashes = mix(mix(first, second), names)
         times = table["time"].fillna(-np.inf).to_numpy() if "time" in table else None
-        # A pair's relationships may be copies of one fact, unless their times tell them apart.
-        pairs = mix(first, second) if links.directed else first ^ second
+        # A pair's relationships, either way, may be copies of one fact, unless their times differ.
+        pairs = first + second if start == end else mix(first, second)
         lots = pairs if times is None else mix(pairs, pd.util.hash_array(times))
         roles = {name: table[TASK + name] for name in job.task_properties}
         if task.types:

@@ -14,7 +14,7 @@ from socialgnn.graph.build import Graph, Node
 from socialgnn.graph.encodings.members import Members
 from socialgnn.job import Job
 from socialgnn.predictions import plain_values
-from socialgnn.settings import NodeTask
+from socialgnn.settings import NodeClassification, NodeTask
 from socialgnn.tasks.explanation import Explanation, Feature, Neighbour
 from socialgnn.tasks.supervised.predicting import folds_of, restore
 from socialgnn.tasks.supervised.targets import Quantity
@@ -114,7 +114,8 @@ def explain(job: Job, graph: Graph, fitted: Fitted, node: int) -> Explanation:
         Feature(feature=part[0], value=value, effect=probe.effect(parts=[part]))
         for part, value in probe.parts()
     ]
-    values = pd.DataFrame(probe.target.values(probe.beliefs, probe.guesses, 0))
+    threshold = task.threshold if isinstance(task, NodeClassification) else 0
+    values = pd.DataFrame(probe.target.values(probe.beliefs, probe.guesses, threshold))
     number = isinstance(probe.target, Quantity)
     some = f"Of its {len(around):,} neighbours, the {len(tried)} with the fewest links were tried."
     return Explanation(

@@ -89,7 +89,10 @@ class Graphs(Subject):
         for name in filter(None, [self.task.target, self.task.split]):
             values = self.graph.nodes[groups.member_label][name].iloc[groups.node]
             values = values.set_axis(groups.keys[groups.group]).dropna()
-            values = values[~values.astype(str).reset_index().duplicated().to_numpy()]
+            said = [frozenset(x) if isinstance(x, list) else x for x in values.tolist()]
+            values = values[
+                ~pd.DataFrame({"group": values.index, "said": said}).duplicated().to_numpy()
+            ]
             if len(split := values.index[values.index.duplicated()]):
                 raise InputError(
                     f"the members of group {split[0]} differ in {name}. Give them one value, or "

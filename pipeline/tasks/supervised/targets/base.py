@@ -154,9 +154,9 @@ class Categorical(Target):
 
 
 def macro_f1(guesses: Tensor, truth: Tensor) -> float:
-    """F1 averaged over the classes that occur."""
+    """F1 averaged over the classes that occur or are guessed."""
     f1 = 2 * (guesses * truth).sum(dim=0) / (guesses + truth).sum(dim=0)
-    return float(f1[truth.any(dim=0).bool()].mean().nan_to_num())
+    return float(f1[(guesses + truth).any(dim=0)].mean().nan_to_num())
 
 
 def ranks(values: Tensor) -> Tensor:
