@@ -39,7 +39,15 @@ def test_a_job_goes_from_files_to_results_and_is_forgotten(db, with_prefect, tmp
     assert (ran.returncode, answer["job"], answer["status"]) == (0, "friends", "published")
     assert (answer["run"], answer["nodes"]) == (assert_one_whole_run(db, job()), 200)
     assert answer["predictor"] in ("gcn", "graphsage")
-    assert list(answer["metrics"]) == ["recall@5", "mrr@5", "ndcg@5", "auc"]
+    assert list(answer["metrics"]) == [
+        "recall@5",
+        "mrr@5",
+        "ndcg@5",
+        "auc",
+        "candidate_recall",
+        "coverage",
+        "concentration",
+    ]
     assert answer["baselines"]["popularity"]["recall@5"] < answer["metrics"]["recall@5"]
     assert Path(answer["report"]).is_file()
     assert f"Using Neo4j at {db.address}" in ran.stderr
@@ -111,10 +119,16 @@ def test_users_text_stays_text_in_the_terminal(db):
     assert shown.stdout.splitlines() == ["t", "<b>x</b>", "[red]a|b", r"\x1b[2J", "=1+1"]
 
 
-def test_the_demo_answers_three_questions_and_ignores_the_environment(db, tmp_path):
+def test_the_demo_answers_its_questions_and_ignores_the_environment(db, tmp_path):
     shown = command("demo", cwd=tmp_path)
     assert shown.returncode == 0, shown.stderr
-    for words in ("demo_friends: published", "Who should", "What segment is", "Who is similar"):
+    for words in (
+        "demo_friends: published",
+        "Who should",
+        "Why those",
+        "What segment is",
+        "Who is similar",
+    ):
         assert words in shown.stdout
     assert "(no rows)" not in shown.stdout
     assert socialgnn.query("MATCH (n) RETURN count(n) AS n") == [{"n": 0}]

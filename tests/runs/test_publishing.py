@@ -167,7 +167,7 @@ def test_batches_shrink_until_the_servers_memory_takes_them(new_neo4j, tmp_path,
 
 
 def test_every_suggestion_reaches_a_hub_that_an_application_writes_to(db):
-    pairs = [(key, key + 1) for key in range(1, 5001)] + [(key, 0) for key in range(5001, 7001)]
+    pairs = [(key, 0) for key in range(5001, 7001)]
     put(db, network(range(7001), pairs))
     settings = job({"kind": "link_prediction", "top_k": 10}, model={"epochs": 2})
     visit = (

@@ -8,6 +8,7 @@ from scipy import optimize
 from torch import Tensor
 
 from socialgnn.diagnostics import Check
+from socialgnn.evaluation import Outcomes, estimate
 from socialgnn.models.architecture import Architecture
 from socialgnn.models.trainer import train
 from socialgnn.spreading import spread
@@ -27,18 +28,21 @@ def train_ensemble(
     """The predictor, named after its weightiest graph network, which comes first, and the
     networks' outputs given the training labels. A model that the job names gets no other's help."""
     recipes = subject.recipes(labels)
-    networks = []
+    networks: list[Network] = []
     works = [partial(_train, subject, labels, recipe, at) for at, recipe in enumerate(recipes)]
     for architecture, weights, curve in spread(works):
         networks.append(network := subject.network(labels, architecture))
         network.load_state_dict(weights)
         network.eval().requires_grad_(False).curve = curve
-    networks += [on_features] if on_features and not subject.job.model.kind else []
     outputs = Predictor("", subject, labels, networks).outputs(labels.fitted)
     shares = _shares(labels, outputs) if len(labels.checked) else np.eye(len(networks))[0]
-    if shares[: len(recipes)].sum() < 2 * _LEAST_SHARE:
-        # That would be the baseline under a network's name, and the baseline is judged apart.
-        shares = _shares(labels, outputs[: len(recipes)])
+    if on_features and not subject.job.model.kind and len(labels.checked):
+        plain = on_features(labels.fitted, torch.arange(len(labels.truth)))
+        mixed = torch.stack(outputs, dim=-1) @ torch.tensor(shares, dtype=torch.float32)
+        # A baseline that clearly wins is judged apart, and not under a network's name.
+        if not estimate(_outcomes(labels, plain) - _outcomes(labels, mixed)).clearly_positive:
+            networks, outputs = [*networks, on_features], [*outputs, plain]
+            shares = _shares(labels, outputs)
     lead = int(shares[: len(recipes)].argmax())
     kept = [lead, *(at for at, x in enumerate(shares) if x >= _LEAST_SHARE and at != lead)]
     predictor = Predictor(
@@ -62,6 +66,12 @@ def _train(
     seed = (model.seed + place * 7919) % 2**32
     network = train(title, makers, recipe.schedule.overruled(model), seed)
     return network.architecture, network.state_dict(), network.curve
+
+
+def _outcomes(labels: Labels, outputs: Tensor) -> Outcomes:
+    target, rows = labels.target, labels.checked
+    guesses = target.decide(target.beliefs(outputs[rows]), 0)
+    return target.outcomes(guesses, labels.truth[rows]).double().numpy(force=True)
 
 
 def _shares(labels: Labels, outputs: list[Tensor]) -> np.ndarray:
