@@ -13,6 +13,9 @@ _RANKER_LISTS = 0.3 * GIGABYTE
 _PER_RELATIONSHIP = 350
 _PER_SUGGESTION = 60
 _COPIES_OF_INPUTS = 10
+_PER_EIGENVECTOR = 40
+# These hold states for each arc, where the others hold them only for each node.
+_STATES_ON_ARCS = {"recurrent": 3, "lstm": 7}
 
 
 def estimate(job: Job, nodes: int, relationships: int, inputs: int = 0) -> float:
@@ -24,7 +27,10 @@ def estimate(job: Job, nodes: int, relationships: int, inputs: int = 0) -> float
     sampled = sampled and model.can_sample and isinstance(job.task, NodeTask | LinkPrediction)
     per_node = state_bytes(1, width, layers, bool(sampled))
     per_node += _PER_SUGGESTION * job.task.top_k if isinstance(job.task, LinkPrediction) else 0
-    graph = nodes * per_node + relationships * _PER_RELATIONSHIP + 4 * _COPIES_OF_INPUTS * inputs
+    per_node += _PER_EIGENVECTOR * ((model.eigenvectors or 0) + (model.positions or 0))
+    on_arcs = _STATES_ON_ARCS.get(model.aggregator or model.kind or "", 0) * layers
+    per_relationship = _PER_RELATIONSHIP + 2 * 4 * width * on_arcs
+    graph = nodes * per_node + relationships * per_relationship + 4 * _COPIES_OF_INPUTS * inputs
     return (_LIBRARIES + _RANKER_LISTS * links + graph) / GIGABYTE
 
 

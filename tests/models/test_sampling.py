@@ -5,6 +5,7 @@ from socialgnn.models import footprint
 from socialgnn.models.architecture import Shape
 from socialgnn.models.encoder import Encoder
 from socialgnn.models.sampling import Sampler
+from socialgnn.runs import memory
 from socialgnn.tasks.task import task_of
 from tests.networks import MODELS, TASKS, TRIPLE, graph_of, job, network, planted
 
@@ -54,3 +55,11 @@ def test_a_graph_beyond_memory_is_sampled_and_does_as_well(task, monkeypatch):
     assert "'fanout': 10" in repr(sampled.details)
     now, then = (next(iter(each.evaluation.metrics.values())) for each in (sampled, whole))
     assert now > then - 0.05
+
+
+def test_the_estimate_knows_which_models_are_sampled_and_which_hold_states_on_arcs():
+    sampled, whole, on_arcs = (
+        memory.estimate(job(TASKS["classes"], model=MODELS[each]), 10**6, 5 * 10**6)
+        for each in ("gcn", "chebnet", "recurrent")
+    )
+    assert sampled + 2 < whole < on_arcs - 10

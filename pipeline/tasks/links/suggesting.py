@@ -37,10 +37,8 @@ def suggestions(
     chunks = np.split(asking, range(size, len(asking), size))
     # A cap ties every list to the others.
     shards = 1 if task.max_suggested else min(workers(), len(chunks))
-    suggester, shape = (
-        _Suggester(task, arena, embedded, fitted),
-        (len(arena.graph.nodes[arena.triple[0]]), task.top_k),
-    )
+    suggester = _Suggester(task, arena, embedded, fitted)
+    shape = len(arena.graph.nodes[arena.triple[0]]), task.top_k
     targets, scores = np.full(shape, -1), np.zeros(shape)
     why = Reasons(
         np.zeros(shape, np.int32),

@@ -77,8 +77,8 @@ class Nodes(Subject):
     def recipes(self, labels: Labels) -> list[Recipe]:
         recipes, model = super().recipes(labels), self.job.model
         if model.effort == "best" and not model.kind and self.flat_inputs():
-            # For graphs whose links mislead.
-            recipes += [replace(each, kinds=["mlp"]) for each in recipes[:4:3]]
+            # For graphs whose links mislead: the wide one, and the shallow one.
+            recipes += [replace(recipes[at], kinds=["mlp"]) for at in (0, 3)]
         return recipes
 
     def network(self, labels: Labels, architecture: Architecture) -> Network:
