@@ -66,6 +66,9 @@ class Nodes(Subject):
         few = len(labels.checked) and len(labels.fitted) < _FEW_LABELS * len(labels.truth)
         # The fewer the examples, the more the weights of rare features must be held back.
         usual = replace(_USUAL, schedule=replace(_USUAL.schedule, penalty=0.3 / len(labels.fitted)))
+        if self.job.model.effort == "standard":
+            # A lone network needs longer to get all that a dense graph has to give.
+            usual = replace(usual, schedule=replace(usual.schedule, epochs=260))
         if isinstance(labels.target, Quantity):
             # A number depends on which members a set has, more than a class does.
             return [replace(usual, shape=Shape(dropout=0.1, member_dropout=0.1))]
