@@ -49,6 +49,8 @@ class Schedule:
     averaging: float = 0.0
     """Over about how many steps the weights that are checked and kept are averaged."""
     check_every: int = 1
+    grace: int = 0
+    """How long before patience starts to run out, as the first steps can overshoot."""
     heat: int = 0
     """How long each of several candidates trains before only the best goes on."""
 
@@ -117,7 +119,8 @@ class _Training(Generic[L]):
         self.steps = [torch.zeros(()) for _ in self.weights]
 
     def may_go_on(self, until: int) -> bool:
-        return self.epoch < until and self.epoch - self.best_epoch < self.schedule.patience
+        idle = self.epoch - max(self.best_epoch, self.schedule.grace)
+        return self.epoch < until and idle < self.schedule.patience
 
     def run_epoch(self, last: bool) -> None:
         losses = [self._step(loss) for loss in self.learner.train().losses()]

@@ -67,15 +67,13 @@ class Nodes(Subject):
         # The fewer the examples, the more the weights of rare features must be held back.
         usual = replace(_USUAL, schedule=replace(_USUAL.schedule, penalty=0.3 / len(labels.fitted)))
         if self.job.model.effort == "standard":
-            # A lone network needs longer to get all that a dense graph has to give.
-            usual = replace(usual, schedule=replace(usual.schedule, epochs=260))
+            # A lone network has no others to make up for stopping too soon.
+            usual = replace(usual, schedule=replace(usual.schedule, epochs=260, grace=32))
         if isinstance(labels.target, Quantity):
             # A number depends on which members a set has, more than a class does.
             return [replace(usual, shape=Shape(dropout=0.1, member_dropout=0.1))]
-        if not (classes and featured and few):
-            return [usual]
-        plain = self.job.model.kind == "mlp"
-        return [replace(_FOR_FEW, shape=_USUAL.shape)] if plain else [usual, _FOR_FEW]
+        taught = classes and featured and few and self.job.model.kind != "mlp"
+        return [usual, _FOR_FEW] if taught else [usual]
 
     def recipes(self, labels: Labels) -> list[Recipe]:
         recipes, model = super().recipes(labels), self.job.model
