@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 from torch import nn
@@ -28,6 +30,16 @@ def test_training_stops_early_with_the_best_weights():
     learner = train("", [Climber], SCHEDULE, seed=0)
     assert learner.epochs == 15
     assert float(learner.number) == pytest.approx(1, abs=1e-3)
+
+
+def test_patience_starts_to_run_out_only_after_the_grace():
+    assert train("", [Climber], replace(SCHEDULE, grace=20), seed=0).epochs == 25
+
+
+def test_averaged_weights_trail_the_latest_and_are_the_ones_kept():
+    schedule = replace(SCHEDULE, epochs=40, averaging=4)
+    learner = train("", [lambda: Climber(ideal=9)], schedule, seed=0)
+    assert float(learner.number) == pytest.approx(4 - 0.3, abs=0.01)
 
 
 def test_only_the_best_candidate_goes_on():

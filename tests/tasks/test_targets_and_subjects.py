@@ -191,10 +191,12 @@ def test_a_search_beats_poor_defaults_keeps_stated_settings_and_starts_from_earl
 
 def test_a_search_prunes_and_keeps_its_budget():
     settings = job(
-        TASKS["numbers"], model={"kind": "gcn", "epochs": 40}, tune={"minutes": 5, "trials": 10}
+        CLASSES | {"target": "circle"},
+        model={"kind": "gcn", "epochs": 40},
+        tune={"minutes": 5, "trials": 10},
     )
     graph = graph_of(settings, rich())
     assert "Of 10 trials, 0 " not in (note := tuned_fit(settings, graph, {}).evaluation.notes[-1])
     assert note.startswith("Of 10 trials")
-    spent = job(TASKS["numbers"], model={"epochs": 4}, tune={"minutes": 1e-9})
+    spent = job(CLASSES | {"target": "circle"}, model={"epochs": 4}, tune={"minutes": 1e-9})
     assert tuned_fit(spent, graph, {}).evaluation.notes[-1].startswith("Of 1 trials")
