@@ -156,3 +156,7 @@ def plain_values(values: pd.Series) -> list[Any]:
     """As Python's own types, with None for a gap."""
     plain: list[Any] = pa.array(values, from_pandas=True).to_pylist()
     return plain
+
+
+def plain_value(values: pd.Series, row: int) -> Any:
+    return plain_values(values.iloc[[row]])[0]

@@ -54,9 +54,13 @@ class Tables:
         return digest.hexdigest()
 
 
+def array_of(values: pd.Series) -> pa.Array:
+    return pa.chunked_array(pa.array(values)).combine_chunks()
+
+
 def one_a_row(values: pd.Series) -> pd.Series:
     """The values, or the members of lists, without gaps and under their rows' index."""
-    members = pa.chunked_array(pa.array(values)).combine_chunks()
+    members = array_of(values)
     if not pa.types.is_list(members.type):
         return values.dropna()
     rows = values.index[members.value_parent_indices().to_numpy()]

@@ -9,8 +9,8 @@ import pyarrow as pa
 from socialgnn.database.profile import LabelProfile, Sample
 from socialgnn.graph.encodings import floats, shape_of, suggested
 from socialgnn.graph.encodings.lists import MAX_VECTOR_WIDTH, lengths_of
-from socialgnn.graph.features import array_of
 from socialgnn.settings import EncodingKind
+from socialgnn.tables import array_of
 from socialgnn.tasks.supervised.labels import PARTS
 from socialgnn.window import seconds_per_unit
 

@@ -15,6 +15,7 @@ from socialgnn.errors import InputError
 from socialgnn.graph.encodings import Columns, Encoding, check_readable, fit_encoding, shape_of
 from socialgnn.graph.sparse import Sparse
 from socialgnn.settings import EncodingKind
+from socialgnn.tables import array_of
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,6 @@ def encode_features(table: pd.DataFrame, owner: str, encodings: dict[str, Encodi
             check_readable(values, encoding.kind)
             columns[name] = encoding.encode(values)
     return Features(len(table), encodings, columns)
-
-
-def array_of(column: pd.Series) -> pa.Array:
-    return pa.chunked_array(pa.array(column)).combine_chunks()
 
 
 @contextmanager

@@ -9,12 +9,11 @@ from pydantic import BaseModel, ConfigDict
 from socialgnn.errors import InputError
 from socialgnn.graph.build import Graph
 from socialgnn.graph.encodings import floats, shape_of
-from socialgnn.graph.features import array_of
 from socialgnn.graph.signals import GraphSignals
 from socialgnn.job import Job
 from socialgnn.runs import memory
 from socialgnn.settings import GraphClassification, LinkPrediction, NodeTask, Supervised
-from socialgnn.tables import SAME, one_a_row
+from socialgnn.tables import SAME, array_of, one_a_row
 from socialgnn.tasks.groups import Groups
 from socialgnn.tasks.supervised.subjects import subject_of
 from socialgnn.tasks.supervised.targets import Classes, Quantity, kind_of_target

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from socialgnn.errors import InputError
 from socialgnn.graph.encodings import floats, shape_of
-from socialgnn.graph.features import array_of
 from socialgnn.settings import Subgraph
+from socialgnn.tables import array_of
 from socialgnn.window import seconds_of, seconds_per_unit
 
 

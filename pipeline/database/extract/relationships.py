@@ -16,10 +16,9 @@ from socialgnn.database.extract.source import Source, blaming, condition, subque
 from socialgnn.database.schema import Subject, counts
 from socialgnn.errors import InputError
 from socialgnn.graph.encodings import floats, shape_of
-from socialgnn.graph.features import array_of
 from socialgnn.queries import Cypher, cypher
 from socialgnn.settings import EdgeClassification, Relationships
-from socialgnn.tables import FEATURE, TASK
+from socialgnn.tables import FEATURE, TASK, array_of
 
 RELATIONSHIPS_IN_PAGE = 100_000
 

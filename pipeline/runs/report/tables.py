@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from socialgnn.predictions import Predictions, plain_values
+from socialgnn.predictions import Predictions, plain_value, plain_values
 from socialgnn.queries import Cypher, cypher, literal
 from socialgnn.runs.report.content import Evidence, Table
 from socialgnn.settings import NodeTask
@@ -83,11 +83,8 @@ def _samples(evidence: Evidence) -> Rows:
         row: dict[str, object] = {"node": keys[node], "links": evidence.degrees[node]}
         if isinstance(job.task, NodeTask):
             known = evidence.graph.nodes[job.label][job.task.target]
-            row["known"] = plain_values(known.iloc[[node]])[0] if known.notna().iloc[node] else ""
-        row |= {
-            str(name): plain_values(values.iloc[[node]])[0]
-            for name, values in predictions.values.items()
-        }
+            row["known"] = plain_value(known, node) if known.notna().iloc[node] else ""
+        row |= {str(name): plain_value(values, node) for name, values in predictions.values.items()}
         if lists := predictions.lists:
             best = zip(lists.targets[node, :_SUGGESTIONS_SHOWN], lists.scores[node], strict=False)
             row["best suggestions"] = ", ".join(

@@ -13,7 +13,7 @@ from torch import Tensor
 from socialgnn.graph.build import Graph, Node
 from socialgnn.graph.encodings.members import Members
 from socialgnn.job import Job
-from socialgnn.predictions import plain_values
+from socialgnn.predictions import plain_value
 from socialgnn.settings import NodeClassification, NodeTask
 from socialgnn.tasks.explanation import Explanation, Feature, Neighbour
 from socialgnn.tasks.supervised.predicting import folds_of, restore
@@ -90,7 +90,7 @@ class Probe:
                 for member in row.indices[np.argsort(-row.data)[:_MEMBERS_TRIED]].tolist():
                     yield (name, member), [*encoding.members, None][member]
             else:
-                yield (name, None), _value(table[name], self.node)
+                yield (name, None), plain_value(table[name], self.node)
 
 
 def explain(job: Job, graph: Graph, fitted: Fitted, node: int) -> Explanation:
@@ -105,7 +105,7 @@ def explain(job: Job, graph: Graph, fitted: Fitted, node: int) -> Explanation:
         Neighbour(
             label=of,
             key=graph.nodes[of].index[[row]].tolist()[0],
-            known=_value(graph.nodes[of][task.target], row) if of == label else None,
+            known=plain_value(graph.nodes[of][task.target], row) if of == label else None,
             effect=probe.effect(neighbours=[(of, row)]),
         )
         for of, row in tried
@@ -122,13 +122,9 @@ def explain(job: Job, graph: Graph, fitted: Fitted, node: int) -> Explanation:
         label=label,
         key=graph.nodes[label].index[[node]].tolist()[0],
         predictor=fitted.evaluation.predictor,
-        values={str(name): _value(each, 0) for name, each in values.items()},
+        values={str(name): plain_value(each, 0) for name, each in values.items()},
         unit="the prediction" if number else "the log-odds of the prediction",
         neighbours=sorted(neighbours, key=lambda each: -abs(each.effect))[:_SHOWN],
         features=sorted(features, key=lambda each: -abs(each.effect))[:_SHOWN],
         notes=[some] * (len(tried) < len(around)),
     )
-
-
-def _value(values: pd.Series, row: int) -> Any:
-    return plain_values(values.iloc[[row]])[0]
