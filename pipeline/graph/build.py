@@ -79,7 +79,7 @@ class Graph:
         with on_the_cpu():
             graph = dgl.heterograph(
                 {
-                    triple: tuple(torch.from_numpy(ends.astype(np.int32)) for ends in links.arcs())
+                    triple: tuple(map(torch.from_numpy, links.arcs(np.int32)))
                     for triple, links in self.links.items()
                 },
                 {label: len(table) for label, table in self.nodes.items()},

@@ -36,7 +36,7 @@ class Links:
     directed: bool
     source: Rows
     target: Rows
-    event_pair: Rows
+    event_pair: NDArray[np.int32]
     event_turned: Mask
     """Whether an event is stored from its pair's target to its source."""
     event_weight: Numbers | None
@@ -56,13 +56,14 @@ class Links:
     ) -> Self:
         """Links `across` two labels are directed, as their ends differ anyway."""
         directed = settings.directed or across
-        table = table if across else table[table["source"] != table["target"]]
+        if not across and (loops := table["source"] == table["target"]).any():
+            table = table[~loops]
         source, target = table["source"].to_numpy(np.int64), table["target"].to_numpy(np.int64)
         turned = np.zeros(len(table), bool) if directed else source > target
         codes = np.where(turned, target << 32 | source, source << 32 | target)
         pairs, event_pair = np.unique(codes, return_inverse=True)
         values = pd.DataFrame(
-            {name: table[FEATURE + name] for name in settings.encodings}, index=table.index
+            {name: table[FEATURE + name].array for name in settings.encodings}, range(len(table))
         )
         if encodings is None:
             encodings = fit_features(values, settings.type, settings.encodings)
@@ -71,7 +72,7 @@ class Links:
             directed,
             pairs >> 32,
             pairs & 0xFFFFFFFF,
-            event_pair,
+            event_pair.astype(np.int32),
             turned,
             _weights(table["weight"].to_numpy(), settings) if settings.weight else None,
             table["time"].fillna(-np.inf).to_numpy() if "time" in table else None,
@@ -101,23 +102,32 @@ class Links:
         return replace(self, encodings=fit_features(part.event_values, self.name, kinds))
 
     def _with(self, events: Mask) -> Self:
-        pairs = np.bincount(self.event_pair[events], minlength=len(self)) > 0
+        pairs, values = np.zeros(len(self), bool), self.event_values
+        pairs[self.event_pair[events]] = True
         return replace(
             self,
             source=self.source[pairs],
             target=self.target[pairs],
-            event_pair=(np.cumsum(pairs) - 1)[self.event_pair[events]],
+            event_pair=(np.cumsum(pairs, dtype=np.int32) - 1)[self.event_pair[events]],
             event_turned=self.event_turned[events],
             event_weight=None if self.event_weight is None else self.event_weight[events],
             event_time=None if self.event_time is None else self.event_time[events],
-            event_values=self.event_values[events],
+            event_values=values[events] if values.shape[1] else values[: events.sum()],
         )
 
-    def arcs(self) -> tuple[Rows, Rows]:
+    def arcs(self, kind: type[np.integer] = np.int64) -> tuple[Rows, Rows]:
         """The sources and targets of all arcs. Arc i belongs to pair i modulo their number."""
-        if self.directed:
-            return self.source, self.target
-        return np.r_[self.source, self.target], np.r_[self.target, self.source]
+        ends, ways = [self.source, self.target], 1 if self.directed else 2
+        sources, targets = (np.concatenate(x[:ways], dtype=kind) for x in (ends, ends[::-1]))
+        return sources, targets
+
+    def arrivals(self, nodes: int) -> Rows:
+        """How many arcs lead to each node."""
+        ends = [self.target] if self.directed else [self.target, self.source]
+        return np.sum([np.bincount(each, minlength=nodes) for each in ends], axis=0)
+
+    def arcs_of(self, pairs: Mask) -> tuple[Rows, Rows]:
+        return replace(self, source=self.source[pairs], target=self.target[pairs]).arcs()
 
     def hashes(self, of_nodes: Hashes) -> Hashes:
         """A hash for each pair, which depends only on its two keys."""
@@ -127,29 +137,35 @@ class Links:
     def strength(self) -> Numbers:
         """Each pair's summed weight on a log scale, on which the typical pair has 1."""
         if self.event_weight is None or not self.event_weight.any():
-            return np.ones(len(self))
+            return np.broadcast_to(1.0, len(self))
         totals = np.bincount(self.event_pair, self.event_weight / self.event_weight.max())
         ratios = totals.clip(max=1e6 * (typical := np.median(totals[totals > 0]))) / typical
         return np.asarray(np.log2(1 + ratios))
 
-    @cached_property
+    @property
     def counts(self) -> Rows:
         """Each pair's events in its busier direction, as many store one link both ways."""
-        both = np.bincount(2 * self.event_pair + self.event_turned, minlength=2 * len(self))
+        both = np.bincount(
+            np.int64(2) * self.event_pair + self.event_turned, minlength=2 * len(self)
+        )
         return np.maximum(both[::2], both[1::2])
 
     @cached_property
     def last_age(self) -> Numbers:
         """The age of each pair's latest event."""
+        if self.event_time is None:
+            return np.broadcast_to(0.0, len(self))
         ages = np.ones(len(self))
         np.minimum.at(ages, self.event_pair, self.event_age)
         return ages
 
-    @property
+    @cached_property
     def described(self) -> bool:
         """Whether `features` can tell pairs apart. A few stray repeats are not worth its cost."""
-        repeats = (self.counts > 1).sum() > len(self) * _STRAY_REPEATS
-        return bool(self.encodings) or self.event_time is not None or bool(repeats)
+        if self.encodings or self.event_time is not None:
+            return True
+        strays = len(self) * _STRAY_REPEATS
+        return len(self.event_pair) > len(self) + strays and bool((self.counts > 1).sum() > strays)
 
     @cached_property
     def features(self) -> NDArray[np.float32]:
@@ -176,7 +192,7 @@ class Links:
     def event_age(self) -> Numbers:
         """The share of events that came after each: a clock that has no unit to get wrong."""
         if self.event_time is None:
-            return np.zeros(len(self.event_pair))
+            return np.broadcast_to(0.0, len(self.event_pair))
         _, moment, counts = np.unique(self.event_time, return_inverse=True, return_counts=True)
         return 1 - np.cumsum(counts)[moment] / len(moment)
 

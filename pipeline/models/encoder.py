@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from socialgnn.graph.build import Graph, Relation
 from socialgnn.models.architecture import Architecture
 from socialgnn.models.inputs import Dropout, FeatureLayer, Inputs
-from socialgnn.models.layer import Block, GraphLayer, States, layer_of
+from socialgnn.models.layer import Block, GraphLayer, States, layer_of, leading
 
 IDENTITY_WIDTH = 128
 
@@ -84,10 +84,17 @@ class Encoder(nn.Module):
         blocks = [[hops[at] for at in places] for places in self.read]
         return View(blocks, inputs, self._surroundings(relations, inputs))
 
-    def forward(self, view: View, labels: Collection[int], hints: Tensor | None = None) -> States:
+    def forward(
+        self,
+        view: View,
+        labels: Collection[int],
+        hints: Tensor | None = None,
+        rows: Tensor | None = None,
+    ) -> States:
         """The embeddings of the last block's targets of these labels.
 
         A task's `hints` are [sources, width], for the first label's sources in the first block.
+        With `rows`, only those of the first label's targets are embedded.
         """
         residual, states = self.architecture.residual, {}
         for at, (inputs, features) in enumerate(zip(view.inputs, self.features, strict=True)):
@@ -97,11 +104,15 @@ class Encoder(nn.Module):
         if hints is not None:
             states[0] = states[0].add_(hints)
         for block, layer, norm in zip(view.blocks, self.layers, self.norms[:-1], strict=True):
-            read = {at: self.dropout(norm(each)) for at, each in states.items()}
+            read = {at: self.dropout(norm(each), residual) for at, each in states.items()}
             for at, update in layer(block, read).items():
                 update = update.relu_()
-                states[at] = states[at][: len(update)] + update if residual else update
-        return {at: self.output(self.dropout(self.norms[-1](states[at]))) for at in labels}
+                states[at] = leading(states[at], len(update)) + update if residual else update
+        if rows is not None:
+            states[0] = states[0].index_select(0, rows)
+        return {
+            at: self.output(self.dropout(self.norms[-1](states[at]), residual)) for at in labels
+        }
 
     def notes(self) -> list[str]:
         return [note for each in self.layers for note in cast(GraphLayer, each).notes()]

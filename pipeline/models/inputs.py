@@ -71,7 +71,7 @@ class Dropout(nn.Module):
         super().__init__()
         self.rate = rate
 
-    def forward(self, values: Tensor) -> Tensor:
+    def forward(self, values: Tensor, in_place: bool = False) -> Tensor:
         if not self.training or not self.rate:
             return values
         if values.is_cuda:
@@ -79,7 +79,8 @@ class Dropout(nn.Module):
         # One mask serves all sizes up to a power of two, as batches differ in size.
         masks = _long_mask(values.numel().bit_length(), self.rate)
         start = int(torch.randint(len(masks) - values.numel(), ()))
-        return values * masks[start : start + values.numel()].view_as(values)
+        mask = masks[start : start + values.numel()].view_as(values)
+        return values.mul_(mask) if in_place else values * mask
 
 
 @lru_cache(maxsize=12)

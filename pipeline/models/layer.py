@@ -37,7 +37,9 @@ class Hop:
 
     def summed(self, states: Tensor) -> Tensor:
         summed = self.arcs @ states
-        return summed if self.own is None else summed.addcmul_(self.own, states[: len(summed)])
+        return (
+            summed if self.own is None else summed.addcmul_(self.own, leading(states, len(summed)))
+        )
 
     def __call__(self, states: Tensor, weigh: Callable[[Tensor], Tensor]) -> Tensor:
         """`weigh` is linear, so it goes where there are fewer rows."""
@@ -84,10 +86,14 @@ class GraphLayer(nn.Module):
     def forward(self, block: Block, states: States) -> States:
         results: States = {}
         for (source, target), weights, hop in zip(self.routes, self.neighbours, block, strict=True):
-            name, own = str(target), states[target][: hop.arcs.shape[0]]
-            if target not in results:
-                results[target] = self.own[name](own) if name in self.own else self.biases[name]
-            results[target] = results[target] + self.message(weights, hop, states[source], own)
+            name, own = str(target), leading(states[target], hop.arcs.shape[0])
+            heard = self.message(weights, hop, states[source], own)
+            if target in results:
+                results[target].add_(heard)
+            elif name in self.own:
+                results[target] = self.own[name](own).add_(heard)
+            else:
+                results[target] = heard.add_(self.biases[name])
         return results
 
     def notes(self) -> list[str]:
@@ -101,6 +107,11 @@ class LoopedLayer(GraphLayer):
 
     def needs_own(self, label: int) -> bool:
         return (label, label) not in self.routes
+
+
+def leading(states: Tensor, count: int) -> Tensor:
+    """The first rows. The gradient of a slice is a copy, even where the slice is all of them."""
+    return states if count == len(states) else states[:count]
 
 
 def layer_of(kind: ModelKind) -> type[GraphLayer]:

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 from socialgnn.diagnostics import Check
+from socialgnn.models.processor import compiled_products, reusing_memory
 from socialgnn.progress import progress, tell_training
 from socialgnn.settings import Model
 
@@ -23,6 +24,8 @@ class Learner(nn.Module, ABC):
 
     curve: list[Check]
     """How its training went."""
+    steady_shapes = True
+    """False for many small batches that differ in size."""
 
     @abstractmethod
     def losses(self) -> Iterator[Tensor]:
@@ -68,7 +71,7 @@ def train(title: str, candidates: Sequence[Callable[[], L]], schedule: Schedule,
     """Build and train the candidates, and return the best with its best weights."""
     heat = min(schedule.heat, schedule.epochs) if len(candidates) > 1 else 0
     total = schedule.epochs + heat * (len(candidates) - 1)
-    with _seeded(seed), progress(title, total) as advance:
+    with _seeded(seed), reusing_memory(), progress(title, total) as advance:
         trainings = [_Training(make(), schedule) for make in candidates]
 
         def run(training: _Training[L], until: int) -> None:
@@ -123,7 +126,8 @@ class _Training(Generic[L]):
         return self.epoch < until and idle < self.schedule.patience
 
     def run_epoch(self, last: bool) -> None:
-        losses = [self._step(loss) for loss in self.learner.train().losses()]
+        with compiled_products() if self.learner.steady_shapes else nullcontext():
+            losses = [self._step(loss) for loss in self.learner.train().losses()]
         self.epoch += 1
         if last or self.epoch % self.schedule.check_every == 0:
             self._check(fmean(losses))

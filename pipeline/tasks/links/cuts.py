@@ -36,7 +36,7 @@ class Cuts:
         self.top_k, self.seed = job.task.top_k, job.model.seed
         self.whole = whole = Arena(graph, job.predicted)
         sources, targets = (len(graph.nodes[label]) for label in job.predicted[::2])
-        if len(whole.links.arcs()[0]) == sources * (targets - (not whole.across)):
+        if whole.links.arrivals(whole.size).sum() == sources * (targets - (not whole.across)):
             raise InputError(
                 f"Every {job.label} is linked to every other {job.predicted[2]} already, so there "
                 "is nothing to suggest. Read a larger subgraph."
@@ -44,9 +44,9 @@ class Cuts:
         self.timed = whole.links.event_time is not None
         parts = np.repeat(range(len(PARTS)), _TIMED_SLICES if self.timed else _SLICES)
         shares = [1 / len(parts)] * len(parts)
-        self._slices = split_pairs(whole.links, whole.hashes, shares, self.seed)
+        self._slices = split_pairs(whole.links, whole.hashes, shares, self.seed).astype(np.int8)
         self._ranker_slices = np.flatnonzero(parts == RANKER)
-        self.parts = parts[self._slices]
+        self.parts = parts.astype(np.int8)[self._slices]
         first = self.before(RANKER).graph.links
         fitted = {triple: links.fitted_to(first[triple]) for triple, links in graph.links.items()}
         self.whole = Arena(replace(graph, links=fitted), job.predicted)
@@ -80,7 +80,7 @@ class Cuts:
     def guessing(self, valid: HeldOut) -> Outcomes:
         """The recall to expect from suggesting non-neighbours at random."""
         whole = self.whole
-        sources, targets = whole.links.keeping(self.parts < VALID).arcs()
+        sources, targets = whole.links.arcs_of(self.parts < VALID)
         taken = np.bincount(sources, whole.offered[targets], whole.size) + whole.offered
         strangers = (whole.offered.sum() - taken[valid.sources]).clip(min=1)
         return np.asarray((self.top_k / strangers).clip(max=1))

@@ -25,8 +25,8 @@ class HeldOut:
     @classmethod
     def of(cls, arena: Arena, pairs: Mask, most: int) -> Self:
         """The arcs of `pairs` that could be suggested, for a seeded sample of `most` sources."""
-        source, target = arena.links.arcs()
-        chosen = np.resize(pairs, len(source)) & arena.allows(source, target)
+        source, target = arena.links.arcs_of(pairs)
+        chosen = arena.allows(source, target)
         sources, partners = np.unique(source[chosen], return_counts=True)
         sample = np.sort(np.argsort(uniform(arena.hashes[sources], 1))[:most])
         return cls(sources[sample], partners[sample], np.sort((source << 32 | target)[chosen]))

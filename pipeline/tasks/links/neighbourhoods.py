@@ -44,23 +44,16 @@ class Neighbourhoods:
 
     @classmethod
     def of(cls, links: Links, nodes: int) -> Self:
-        sources, targets = links.arcs()
-        popularity = np.bincount(targets, minlength=nodes)
+        popularity = links.arrivals(nodes)
         node_at = np.argsort(-popularity, kind="stable")
         place_of = np.argsort(node_at)
-        source, target = place_of[links.source], place_of[links.target]
-        codes, entry = np.unique(
-            np.r_[source << 32 | target, target << 32 | source], return_inverse=True
-        )
-        bits = np.repeat([OUT, IN] if links.directed else [OUT | IN] * 2, len(links))
-        closeness = np.tile(links.strength * 0.5 ** (links.last_age / _HALF_LIVES[-1]), 2)
+        starts, neighbours, directions, closeness = _lists(links, place_of)
+
         traits = {"popularity": popularity.astype(np.float64)}
         if links.directed:
-            traits["following"] = np.bincount(sources, minlength=nodes).astype(np.float64)
+            traits["following"] = np.bincount(links.source, minlength=nodes).astype(np.float64)
         if links.event_time is not None:
             traits |= _activity(links, nodes)
-        starts = (codes >> 32).searchsorted(np.arange(nodes + 1))
-        neighbours = (codes & 0xFFFFFFFF).astype(np.uint32)
         placed = {name: values[node_at] for name, values in traits.items()}
         placed |= _company(starts, neighbours)
         return cls(
@@ -68,8 +61,8 @@ class Neighbourhoods:
             place_of,
             starts,
             neighbours,
-            directions=np.bincount(entry, bits).astype(np.uint8),
-            closeness=np.bincount(entry, closeness).astype(np.float32),
+            directions,
+            closeness,
             traits={name: values.astype(np.float32) for name, values in placed.items()},
         )
 
@@ -82,19 +75,42 @@ class Neighbourhoods:
         return self.degrees[self.place_of[nodes]]
 
 
+def _lists(links: Links, place_of: Rows) -> tuple[NDArray[Any], ...]:
+    """`starts`, `neighbours`, `directions` and `closeness`."""
+    closeness = links.strength * 0.5 ** (links.last_age / _HALF_LIVES[-1])
+    ends = tuple(place_of.astype(np.int32)[each] for each in (links.source, links.target))
+    # The bits ride along as imaginary parts, so that one sparse sum sorts and merges both.
+    values = closeness.astype(np.complex64) + np.complex64(OUT * 1j)
+    outward = sparse.csr_array((values, ends), (len(place_of),) * 2)
+    inward = outward.T.tocsr()
+    inward.data.imag = IN
+    both = outward + inward
+    directions = both.data.imag.astype(np.uint8) | (0 if links.directed else OUT | IN)
+    starts, neighbours = both.indptr.astype(np.int64), both.indices.astype(np.uint32)
+    return starts, neighbours, directions, both.data.real.copy()
+
+
 def _company(starts: Rows, neighbours: NDArray[np.uint32]) -> dict[str, NDArray[Any]]:
     """What kind of neighbours each node has, which says what kind it will take next."""
-    degrees = np.diff(starts)
-    owners, theirs = np.arange(len(degrees)).repeat(degrees), degrees[neighbours]
+    degrees = np.diff(starts).clip(min=1)
 
-    def mean(of_arcs: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray(np.bincount(owners, of_arcs, len(degrees)) / degrees.clip(min=1))
+    def mean(of_nodes: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(_sums(starts, neighbours, of_nodes) / degrees)
 
     return {
         "clustering": _clustering(starts, neighbours),
-        "neighbours_degree": np.expm1(mean(np.log1p(theirs))),
-        "neighbours_attention": mean(1 / theirs),
+        "neighbours_degree": np.expm1(mean(np.log1p(degrees))),
+        "neighbours_attention": mean(1 / degrees),
     }
+
+
+@njit(nogil=True, cache=True)
+def _sums(starts: Rows, neighbours: NDArray[np.uint32], of_nodes: NDArray[Any]) -> NDArray[Any]:
+    sums = np.zeros(len(starts) - 1)
+    for node in range(len(sums)):
+        for other in neighbours[starts[node] : starts[node + 1]]:
+            sums[node] += of_nodes[other]
+    return sums
 
 
 @njit(nogil=True, cache=True)

@@ -67,11 +67,10 @@ class PairScorer(nn.Module):
         raw, offset = (torch.cat(standard), len(standard[0])) if self.offset else (standard[0], 0)
         embeddings = unit_length(raw)
         queries = embeddings if self.turn is None else unit_length(raw @ self.turn)
-        targets = embeddings[offset:]
-        degrees = view.surroundings[self.places[-1]][
-            : len(targets), : len(self.appeal) - raw.shape[1]
-        ]
-        appeal = nn.functional.pad(torch.cat([targets, degrees], dim=1) @ self.appeal, (offset, 0))
+        targets = embeddings[offset:] if offset else embeddings
+        by_state, by_degree = self.appeal.tensor_split([raw.shape[1]])
+        degrees = view.surroundings[self.places[-1]][: len(targets), : len(by_degree)]
+        appeal = nn.functional.pad(targets @ by_state + degrees @ by_degree, (offset, 0))
         return Scored(embeddings, queries * self.log_sharpness.exp(), appeal)
 
     def embedded(self, arena: Arena) -> Embedded:

@@ -35,7 +35,7 @@ class PairLearner(Learner):
         fanout = scorer.encoder.architecture.fanout
         self.sampler = Sampler(scorer.encoder, self.relations, fanout) if fanout else None
         # Popular nodes make the telling negatives, so half of the draws go by degree.
-        degrees = np.bincount(arena.links.arcs()[1], minlength=arena.size)
+        degrees = arena.links.arrivals(arena.size)
         odds = (degrees / degrees.sum() + arena.offered / arena.offered.sum()).clip(min=1e-30) / 2
         self.log_odds = torch.tensor(np.log(odds), dtype=torch.float32)
         self.bounds = torch.tensor(odds.cumsum()[:-1])

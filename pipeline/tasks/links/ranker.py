@@ -110,6 +110,8 @@ class Lists:
 class RankerLearner(Learner):
     """Fits a ranker with a listwise softmax."""
 
+    steady_shapes = False
+
     def __init__(self, training: Lists, validation: Lists, shape: RankerShape) -> None:
         super().__init__()
         self.network = ranker = Ranker(training.signals.shape[1], shape)

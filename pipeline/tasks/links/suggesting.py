@@ -28,12 +28,16 @@ from socialgnn.tasks.task import Fitted
 _SUGGESTIONS_AT_ONCE = 20_000
 # How far past its end a list may reach for others, when its targets are in too many lists.
 _RESERVE = 90
+_SOURCES_TO_A_LANDMARK = 400
 
 
 def suggestions(
     task: LinkPrediction, arena: Arena, embedded: Embedded, fitted: Fitted
 ) -> RankedLists:
-    asking, size = np.flatnonzero(arena.asking), _SUGGESTIONS_AT_ONCE // max(task.top_k, 10)
+    asking, size = (
+        _alike_together(np.flatnonzero(arena.asking), embedded),
+        _SUGGESTIONS_AT_ONCE // max(task.top_k, 10),
+    )
     chunks = np.split(asking, range(size, len(asking), size))
     # A cap ties every list to the others.
     shards = 1 if task.max_suggested else min(workers(), len(chunks))
@@ -50,6 +54,15 @@ def suggestions(
         for rows, *columns in shard:
             targets[rows], scores[rows], why.mutual[rows], why.via[rows], why.signal[rows] = columns
     return RankedLists(targets, scores, arena.graph.nodes[arena.triple[2]].index, why)
+
+
+def _alike_together(sources: Rows, embedded: Embedded) -> Rows:
+    """Nodes with one nearest landmark walk the same ground, which then stays in the cache."""
+    states = embedded.embeddings
+    landmarks = states[sources[:: max(_SOURCES_TO_A_LANDMARK, len(sources) // 2048)]].T
+    chunks = torch.from_numpy(sources).split(1024)
+    nearest = np.concatenate([(states[each] @ landmarks).numpy().argmax(axis=1) for each in chunks])
+    return sources[np.argsort(nearest, kind="stable")]
 
 
 class _Suggester:
@@ -94,7 +107,7 @@ class _Suggester:
     def _granted(self, chunks: list[Rows], most: int) -> Tensor:
         """Each source's targets under the cap. It takes a pass of its own, as the signals of all
         candidates would not fit in memory until the reasons can be read from them."""
-        shape = chunks[-1][-1] + 1, self._task.top_k + _RESERVE
+        shape = len(self._arena.graph.nodes[self._arena.triple[0]]), self._task.top_k + _RESERVE
         targets, scores = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
         for sources, candidates, ranking in self._ranked("Sharing out suggestions", chunks):
             places = best_places(candidates, ranking, shape[1])

@@ -105,6 +105,8 @@ class Graphs(Subject):
 class GraphNetwork(Network):
     """Pools the members' embeddings, by their mean and their greatest, into the group's."""
 
+    steady_shapes = False
+
     def __init__(self, subject: Graphs, labels: Labels, architecture: Architecture) -> None:
         width, size = architecture.width, architecture.embedding_size
         super().__init__(labels, size)

@@ -41,7 +41,7 @@ class NodeNetwork(Network):
         if self.sampler and self.training:
             view, read = self.sampler.around({0: rows})
             return self._encoded(view, range(1), self.hints(shown, read[0]))[0]
-        return self._encoded(self._whole(), range(1), self.hints(shown))[0].index_select(0, rows)
+        return self._encoded(self._whole(), range(1), self.hints(shown), rows)[0]
 
     def node_embeddings(self, shown: Tensor) -> States:
         others = range(1, len(self.graph.nodes))
@@ -63,9 +63,11 @@ class NodeNetwork(Network):
     def _whole(self) -> View:
         return self.fixed_view or self.encoder.view(self.graph.relations)
 
-    def _encoded(self, view: View, labels: range, hints: Tensor | None) -> States:
+    def _encoded(
+        self, view: View, labels: range, hints: Tensor | None, rows: Tensor | None = None
+    ) -> States:
         embeddings: States = self.encoder(
-            self.disturbed(view) if self.training else view, labels, hints
+            self.disturbed(view) if self.training else view, labels, hints, rows
         )
         return embeddings
 
