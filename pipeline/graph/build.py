@@ -112,6 +112,11 @@ class Graph:
                 relations.append(Relation(triple, links, target, source, along.transposed))
         return relations
 
+    def forget_arcs(self) -> None:
+        """Free `dgl` and `relations`, which are most of its memory, until they are next used."""
+        for name in ("dgl", "relations"):
+            vars(self).pop(name, None)
+
     def first_seen(self, label: str) -> Mask:
         """Which nodes have none of the earlier labels. A node's results are those of its first."""
         first = np.ones(len(self.nodes[label]), bool)

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from socialgnn.graph.links import Rows
+from socialgnn.models.processor import give_memory_back
 from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.links.detours import Counts, Detours, Steps
 from socialgnn.tasks.links.measures import AMOUNTS, COMMON, GRADED, MEASURES, PATHS, PROFILE
@@ -66,11 +67,14 @@ class Finder:
     ) -> None:
         """`breadth` multiplies the usual number of candidates, which is about a hundred."""
         links, self._across = arena.links, arena.across
+        self._detours = Detours(arena, steps)
+        arena.graph.forget_arcs()
+        give_memory_back()
         self.around = around = Neighbourhoods.of(links, arena.size)
         self._terrain = terrain = terrain_of(arena, around, embedded)
-        self._detours = Detours(arena, steps)
         appeal, offered = embedded.appeal.numpy()[around.node_at], terrain.by_popularity
-        self._nearest = nearest_on(embedded.device, terrain.embeddings[offered], appeal[offered])
+        rows = offered if len(offered) < arena.size else slice(None)
+        self._nearest = nearest_on(embedded.device, terrain.embeddings[rows], appeal[rows])
         traits = _on_log_scale(torch.from_numpy(np.column_stack(list(around.traits.values()))))
         self._traits = torch.column_stack([traits, torch.from_numpy(appeal)])
         self._quotas = Quotas(

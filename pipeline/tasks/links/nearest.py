@@ -12,6 +12,7 @@ from socialgnn.graph.links import Rows
 EXACT_UP_TO = 4000
 _CELLS_SEARCHED = 8
 _SCORES_AT_ONCE = 2**28
+_ADDED_AT_ONCE = 2**16
 
 Vectors = NDArray[np.float32]
 
@@ -38,8 +39,7 @@ class Nearest:
     """Searches by `query . embedding + appeal`: exactly on a small graph, else in a few cells."""
 
     def __init__(self, embeddings: Vectors, appeal: Vectors) -> None:
-        items = np.column_stack([embeddings, appeal])
-        nodes, width = items.shape
+        nodes, width = len(embeddings), embeddings.shape[1] + 1
         self._index: faiss.Index = faiss.IndexFlatIP(width)
         if nodes > EXACT_UP_TO:
             # Cells go by direction alone, or the popular nodes' cells would draw every query.
@@ -51,7 +51,9 @@ class Nearest:
             divided = faiss.IndexIVFFlat(self._index, width, cells.k, faiss.METRIC_INNER_PRODUCT)
             divided.nprobe = _CELLS_SEARCHED
             self._index = divided
-        self._index.add(items)
+        for start in range(0, nodes, _ADDED_AT_ONCE):
+            rows = slice(start, start + _ADDED_AT_ONCE)
+            self._index.add(np.column_stack([embeddings[rows], appeal[rows]]))
 
     def __call__(self, queries: Vectors, count: int) -> Rows:
         """[queries, count], best first, with -1 where there are too few."""
