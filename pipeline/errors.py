@@ -42,6 +42,16 @@ def within(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from error
 
 
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Cannot write {path}: {error.strerror or error}. Make room, or move SOCIALGNN_HOME."
+        ) from error
+
+
 def suggest(given: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name or, when none is near, lists them."""
     names = {name.casefold(): name for name in sorted(known)}

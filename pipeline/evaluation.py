@@ -57,6 +57,8 @@ class Evaluation(BaseModel):
     notes: list[str]
     tuned: dict[str, int | float] = {}
     """The settings that a search chose."""
+    warm_starts: int = 0
+    """How many trainings in a row, ending with this one, started from the one before."""
 
     @property
     def rivals(self) -> list[str]:

@@ -37,6 +37,13 @@ class RankedLists:
     """The keys of the nodes that `targets` numbers."""
     reasons: Reasons | None = None
 
+    @property
+    def arrays(self) -> list[NDArray[Any]]:
+        """`targets` and `scores`, and any reasons' `via`, `mutual` and `signal`."""
+        if why := self.reasons:
+            return [self.targets, self.scores, why.via, why.mutual, why.signal]
+        return [self.targets, self.scores]
+
     def columns(
         self, rows: NDArray[np.intp], places: NDArray[np.intp], why: bool = True
     ) -> dict[str, list[Any]]:
@@ -114,31 +121,6 @@ class Predictions:
 
     def class_shares(self) -> pd.Series:
         return self.judged.classes.value_counts(normalize=True)
-
-    def same_as(self, other: "Predictions") -> NDArray[np.bool_]:
-        """Which nodes have exactly the same results in `other`, which is of the same model."""
-        if other.keys.empty:
-            return np.zeros(len(self.keys), bool)
-        there = other.keys.get_indexer(self.keys)
-        same: NDArray[np.bool_] = (there >= 0) & (self.embeddings == other.embeddings[there]).all(
-            axis=1
-        )
-        for name, values in self.values.items():
-            then = plain_values(other.values[name].iloc[there])
-            same &= [a == b for a, b in zip(plain_values(values), then, strict=True)]
-        if self.lists and other.lists:
-            if self.lists.targets.shape[1] != other.lists.targets.shape[1]:
-                return np.zeros_like(same)
-            # -1 stays the end of a list, and a node that `other` lacks matches nothing.
-            moved = other.lists.keys.get_indexer(self.lists.keys)
-            moved = np.append(np.where(moved >= 0, moved, -2), -1)
-            same &= (moved[self.lists.targets] == other.lists.targets[there]).all(axis=1)
-            same &= (self.lists.scores == other.lists.scores[there]).all(axis=1)
-            if (why := self.lists.reasons) and (then_why := other.lists.reasons):
-                same &= (moved[why.via] == then_why.via[there]).all(axis=(1, 2))
-                same &= (why.mutual == then_why.mutual[there]).all(axis=1)
-                same &= (why.signal == then_why.signal[there]).all(axis=1)
-        return same
 
     def links(self) -> pd.DataFrame:
         """The lists as a table of `source` and `target` keys, `rank`, `score` and the reasons."""

@@ -1,5 +1,7 @@
 """Putting the results of one label on its nodes."""
 
+from collections import Counter
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -7,8 +9,9 @@ import numpy as np
 from socialgnn.database.batches import in_batches
 from socialgnn.database.connection import Database
 from socialgnn.database.lease import Lease
-from socialgnn.database.outputs import BATCH_EFFORT, CHECKED_AT_ONCE, Mask, Outputs, Rows
+from socialgnn.database.outputs import BATCH_EFFORT, CHECKED_AT_ONCE, WRITERS, Outputs
 from socialgnn.database.records import Claims
+from socialgnn.differences import Mask, Rows, Same
 from socialgnn.job import Job
 from socialgnn.predictions import Predictions
 from socialgnn.queries import Cypher, cypher
@@ -50,26 +53,37 @@ class NodeWriter:
         in_batches("Checking the results", len(keys), CHECKED_AT_ONCE, check)
         return found
 
-    def write(self, lease: Lease, rows: Rows) -> dict[str, int]:
-        """Counts, as `Written` names them."""
-        statement, parameters = self._statement(), self._outputs.parameters
-        effort = 2 + self._lengths.max() + self._predictions.embeddings.shape[1] // 8
-        answers = in_batches(
-            f"Writing to {self._label}",
-            len(rows),
-            max(1, int(BATCH_EFFORT // effort)),
-            lambda batch: lease.write(statement, **self._batch(rows[batch]), **parameters),
-        )
-        nodes, links = (sum(answer[at] for answer in answers) for at in (0, 1))
+    def write(self, lease: Lease, same: Same) -> Counter[str]:
+        """All that is not the same. The counts are named as in `Written`."""
+        totals: Counter[str] = Counter()
+        for embedding, links in product((True, False), repeat=2):
+            chosen = (same.embedding != embedding) & (same.suggestions != links) & ~same.whole
+            if chosen.any():
+                totals.update(self._write(lease, np.flatnonzero(chosen), embedding, links))
+        return totals
+
+    def _write(self, lease: Lease, rows: Rows, embedding: bool, links: bool) -> dict[str, int]:
+        embedding = embedding and bool(self._job.output("embedding"))
+        statement, parameters = self._statement(embedding, links), self._outputs.parameters
+        lengths, size = self._lengths[rows] * links, self._predictions.embeddings.shape[1]
+
+        def write(batch: slice) -> Any:
+            columns = self._batch(rows[batch], embedding, links)
+            return lease.write(statement, **columns, **parameters)
+
+        effort = 2 + lengths.max() + size // 8 * embedding
+        title, at_once = f"Writing to {self._label}", max(1, int(BATCH_EFFORT // effort))
+        answers = in_batches(title, len(rows), at_once, write, threads=WRITERS)
+        nodes, made = (sum(answer[at] for answer in answers) for at in (0, 1))
         return {
             "nodes": nodes,
-            "links": links,
+            "links": made,
             "skipped_nodes": len(rows) - nodes,
-            "skipped_links": int(self._lengths[rows].sum()) - links,
+            "skipped_links": int(lengths.sum()) - made,
         }
 
-    def _statement(self) -> Cypher:
-        job, types, links = self._job, self._claims.types, Cypher()
+    def _statement(self, embedding: bool, with_links: bool) -> Cypher:
+        job, types, links = self._job, self._claims.types if with_links else (), Cypher()
         if types:
             # With no lists to write, this only deletes those of a type that was given up.
             kind, suggestion = (
@@ -81,22 +95,22 @@ class NodeWriter:
         return cypher(
             "publish/nodes",
             make_groups=cypher("publish/make_groups", **self._names) if own else Cypher(),
-            embedding=cypher("publish/embedding") if job.output("embedding") else Cypher(),
+            embedding=cypher("publish/embedding") if embedding else Cypher(),
             links=links,
             link_count=Cypher("sum(links)" if types else "0"),
             **self._names,
         )
 
-    def _batch(self, rows: Rows) -> dict[str, Any]:
+    def _batch(self, rows: Rows, embedding: bool, links: bool) -> dict[str, Any]:
         predictions = self._predictions
         batch: dict[str, Any] = {
             "keys": predictions.keys[rows].tolist(),
             "values": self._outputs.values(rows),
             "starts": np.r_[0, self._lengths[rows].cumsum()].tolist(),
         } | {name: [] for name in ("target", "score", "mutual", "via", "reason")}
-        if self._job.output("embedding"):
+        if embedding:
             batch["embeddings"] = predictions.embeddings[rows].tolist()
-        if self._lists:
+        if self._lists and links:
             of_rows, places = np.nonzero(self._lists.targets[rows] >= 0)
             batch |= self._lists.columns(rows[of_rows], places, self._job.write.reasons)
         return batch

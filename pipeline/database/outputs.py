@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from socialgnn.database.records import Claims, run_prefix
+from socialgnn.differences import Rows
 from socialgnn.job import Job
 from socialgnn.predictions import Predictions, plain_values
 from socialgnn.queries import Cypher, any_of, cypher
@@ -13,9 +13,8 @@ from socialgnn.queries import Cypher, any_of, cypher
 BATCH_EFFORT = 30_000
 """About how many relationships, or their like in other values, one transaction writes."""
 CHECKED_AT_ONCE = 20_000
-
-Mask = NDArray[np.bool_]
-Rows = NDArray[np.intp]
+WRITERS = 2
+"""The lock lets one write at a time, while the other's batch is packed, sent and unpacked."""
 
 
 class Outputs:

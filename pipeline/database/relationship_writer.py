@@ -8,8 +8,9 @@ import numpy as np
 from socialgnn.database.batches import in_batches
 from socialgnn.database.connection import Database
 from socialgnn.database.lease import Lease
-from socialgnn.database.outputs import BATCH_EFFORT, CHECKED_AT_ONCE, Mask, Outputs, Rows
+from socialgnn.database.outputs import BATCH_EFFORT, CHECKED_AT_ONCE, WRITERS, Outputs
 from socialgnn.database.records import Claims
+from socialgnn.differences import Mask, Rows, Same
 from socialgnn.job import Job
 from socialgnn.predictions import Predictions, plain_values
 from socialgnn.queries import Cypher, cypher
@@ -42,8 +43,9 @@ class RelationshipWriter:
         found = self._by_type("Checking", "intact_relationships", self._all, CHECKED_AT_ONCE, check)
         return {row: element for each in found for row, element in each.items()}
 
-    def write(self, lease: Lease, rows: Rows) -> dict[str, int]:
-        """Counts, as `Written` names them."""
+    def write(self, lease: Lease, same: Same) -> dict[str, int]:
+        """All that is not the same. The counts are named as in `Written`."""
+        rows = np.flatnonzero(~same.values)
 
         def write(statement: Cypher, rows: Rows) -> int:
             return int(
@@ -73,7 +75,7 @@ class RelationshipWriter:
             statement = cypher(f"publish/{name}", found=found, **self._outputs.names)
             chosen = rows[(self._ends["type"] == kind).to_numpy()[rows]]
             return in_batches(
-                f"{doing} {kind}", len(chosen), size, lambda x: work(statement, chosen[x])
+                f"{doing} {kind}", len(chosen), size, lambda x: work(statement, chosen[x]), WRITERS
             )
 
         return [answer for triple in self._job.classified for answer in of_type(triple)]

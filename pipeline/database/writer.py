@@ -4,15 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from socialgnn.database.batches import in_batches
 from socialgnn.database.connection import Database
 from socialgnn.database.lease import Lease
 from socialgnn.database.node_writer import NodeWriter
-from socialgnn.database.outputs import Mask, fragments, marks
+from socialgnn.database.outputs import fragments, marks
 from socialgnn.database.records import Claims
 from socialgnn.database.relationship_writer import RelationshipWriter
+from socialgnn.differences import Mask, Same
 from socialgnn.job import Job
 from socialgnn.predictions import RELATIONSHIPS, Predictions
 from socialgnn.queries import Cypher, any_of, cypher
@@ -72,12 +71,13 @@ class Writer:
         )
         return _stale(database, self._job.name, self._claims, names, kept, run=self._run, **keys)
 
-    def write(self, lease: Lease, in_place: Masks) -> Written:
+    def write(self, lease: Lease, in_place: dict[str, Same]) -> Written:
         """Write all results but those `in_place`, then sweep."""
         totals: Counter[str] = Counter()
         for name, each in self._writers.items():
-            kept = in_place.get(name, np.zeros(len(self._parts[name].keys), bool))
-            totals.update(each.write(lease, np.flatnonzero(~kept)))
+            totals.update(
+                each.write(lease, in_place.get(name, Same.nothing(len(self._parts[name].keys))))
+            )
         return Written(**totals, swept=_clear(lease, self._claims, self.stale(lease.database)))
 
 

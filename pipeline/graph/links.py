@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
 from socialgnn.errors import InputError
@@ -115,7 +115,7 @@ class Links:
             event_values=values[events] if values.shape[1] else values[: events.sum()],
         )
 
-    def arcs(self, kind: type[np.integer] = np.int64) -> tuple[Rows, Rows]:
+    def arcs(self, kind: DTypeLike = np.int64) -> tuple[Rows, Rows]:
         """The sources and targets of all arcs. Arc i belongs to pair i modulo their number."""
         ends, ways = [self.source, self.target], 1 if self.directed else 2
         sources, targets = (np.concatenate(x[:ways], dtype=kind) for x in (ends, ends[::-1]))
@@ -124,7 +124,7 @@ class Links:
     def arrivals(self, nodes: int) -> Rows:
         """How many arcs lead to each node."""
         ends = [self.target] if self.directed else [self.target, self.source]
-        return np.sum([np.bincount(each, minlength=nodes) for each in ends], axis=0)
+        return np.asarray(sum(np.bincount(each, minlength=nodes) for each in ends))
 
     def arcs_of(self, pairs: Mask) -> tuple[Rows, Rows]:
         return replace(self, source=self.source[pairs], target=self.target[pairs]).arcs()

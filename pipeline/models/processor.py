@@ -45,7 +45,7 @@ def compiled_products() -> Iterator[None]:
 
     torch takes that way when it may round to bfloat16, and only with AMX does oneDNN then round.
     """
-    products = torch.backends.mkldnn.matmul
+    products = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
     before = products.fp32_precision
     if torch.cpu._is_avx512_bf16_supported() and not torch.cpu._is_amx_tile_supported():
         products.fp32_precision = "bf16"

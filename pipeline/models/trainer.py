@@ -71,7 +71,7 @@ def train(title: str, candidates: Sequence[Callable[[], L]], schedule: Schedule,
     """Build and train the candidates, and return the best with its best weights."""
     heat = min(schedule.heat, schedule.epochs) if len(candidates) > 1 else 0
     total = schedule.epochs + heat * (len(candidates) - 1)
-    with _seeded(seed), reusing_memory(), progress(title, total) as advance:
+    with seeded(seed), reusing_memory(), progress(title, total) as advance:
         trainings = [_Training(make(), schedule) for make in candidates]
 
         def run(training: _Training[L], until: int) -> None:
@@ -95,7 +95,7 @@ def train(title: str, candidates: Sequence[Callable[[], L]], schedule: Schedule,
 
 
 @contextmanager
-def _seeded(seed: int) -> Iterator[None]:
+def seeded(seed: int) -> Iterator[None]:
     """Seed torch for the block, and leave the caller's random numbers as they were."""
     gpus = [torch.cuda.current_device()] if torch.get_default_device().type == "cuda" else []
     with torch.random.fork_rng(devices=gpus), torch.enable_grad():

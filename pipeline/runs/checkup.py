@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import BaseModel, ConfigDict
 
 from socialgnn.errors import InputError
@@ -197,8 +199,10 @@ def _changes(values: pd.Series, codes: np.ndarray, lots: np.ndarray) -> float:
     ordered = shape_of(array.type) in ("integers", "floats", "dates", "durations")
     if shape_of(array.type) in ("points", "lists of floats"):
         return 1.0
-    ranks = (
-        np.nan_to_num(floats(array), nan=np.inf) if ordered else pd.factorize(values.astype(str))[0]
+    if pa.types.is_list(array.type):
+        array = pc.binary_join(array.cast(pa.list_(pa.string())), "\0")
+    ranks = np.nan_to_num(
+        floats(array if ordered else array.dictionary_encode().indices), nan=np.inf
     )
     order = np.lexsort((lots, ranks))
     changed, same = np.diff(codes[order]) != 0, ranks[order][1:] == ranks[order][:-1]

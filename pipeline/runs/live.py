@@ -18,7 +18,10 @@ from socialgnn.runs.history import recorded_runs
 from socialgnn.runs.model import TrainedModel
 from socialgnn.runs.record import Findings, Reading, RunRecord
 from socialgnn.runs.store import MissingFilesError, Results, Store
-from socialgnn.tasks.task import task_of
+from socialgnn.tasks.task import Fitted, task_of
+
+WARM_STARTS_IN_A_ROW = 6
+"""Then the kind of model is chosen again, and what deleted data taught is gone."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,29 @@ class Live:
             return cls.load(store, state)
         runs = recorded_runs(database, state.name, 1, state.live_run)
         return cls(state, runs[0].record if runs else None)
+
+    def is_trained_on(self, reading: Reading) -> bool:
+        if not (self.record and self.results and self._has_the_model_of(reading.job)):
+            return False
+        return reading.fingerprint == self.record.reading.fingerprint
+
+    def start_for(self, reading: Reading) -> Fitted | None:
+        """The model that a training may start from, if its task finds that this leaks nothing.
+
+        Unchanged data starts afresh, so that training it again gives a result that can be repeated.
+        """
+        job = reading.job
+        if self.record and self.model and self._has_the_model_of(job) and job.model.warm_start:
+            changed = reading.fingerprint != self.record.reading.fingerprint
+            if changed and self.record.evaluation.warm_starts < WARM_STARTS_IN_A_ROW:
+                return self.model.fitted
+        return None
+
+    def _has_the_model_of(self, job: Job) -> bool:
+        if not (self.record and self.model):
+            return False
+        then = self.record.reading.job
+        return gate.comparable(job, then) and (job.model, job.tune) == (then.model, then.tune)
 
     def predictions_for(self, job: Job) -> Predictions | None:
         """The live predictions, if their keys mean the same nodes as those of `job`."""

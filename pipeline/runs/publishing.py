@@ -9,7 +9,8 @@ from socialgnn.database.own_indexes import drop_indexes, ensure_indexes, missing
 from socialgnn.database.ownership import claim
 from socialgnn.database.records import Action, Claims, JobState, job_state
 from socialgnn.database.schema import identify
-from socialgnn.database.writer import Masks, Writer, Written, clear_all
+from socialgnn.database.writer import Writer, Written, clear_all
+from socialgnn.differences import Same
 from socialgnn.progress import say
 from socialgnn.runs.record import RunRecord
 from socialgnn.runs.store import MissingFilesError, Results, Store
@@ -49,9 +50,10 @@ def publish(
     ensure_indexes(lease, job, size)
     writer = Writer(job, results.run, predictions, lease.state.claims)
     in_place = _unchanged(store, before, results, claims)
-    if any(each.any() for each in in_place.values()):
+    if in_place:
         in_place = {
-            label: each & in_place[label] for label, each in writer.intact(lease.database).items()
+            label: in_place[label].within(each)
+            for label, each in writer.intact(lease.database).items()
         }
     written = writer.write(lease, in_place)
     read_at = results.reading.read_at
@@ -133,13 +135,13 @@ def _pending(run: str | None, results: str | None, action: Action | None) -> dic
     return {"pending_run": run, "pending_results": results, "pending_action": action}
 
 
-def _unchanged(store: Store, state: JobState, results: Results, claims: Claims) -> Masks:
-    """The nodes whose live results are these very ones, under the same names."""
+def _unchanged(store: Store, state: JobState, results: Results, claims: Claims) -> dict[str, Same]:
+    """Where the live results are these very ones, under the same names."""
     if state.state == "complete" and state.live_run == results.run and state.claims == claims:
         with suppress(MissingFilesError):
             live = store.results(state.live_results or "")
             if live.reading.job.write == results.reading.job.write:
                 label = results.reading.job.label
                 now, then = (each.predictions.parts(label) for each in (results, live))
-                return {label: each.same_as(then[label]) for label, each in now.items()}
+                return {label: Same.between(each, then[label]) for label, each in now.items()}
     return {}

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import from_json
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file, save_file
 
 from socialgnn.diagnostics import Diagnostics
-from socialgnn.errors import InputError, StoreError, check_format
+from socialgnn.errors import InputError, check_format, writing
 from socialgnn.evaluation import Estimate
 from socialgnn.folders import home
 from socialgnn.graph.encodings import Encoding
@@ -33,6 +33,7 @@ REPORTS_KEPT = 30
 _ABANDONED_SECONDS = 24 * 3600
 
 Arrays = dict[str, NDArray[Any]]
+Files = dict[str, bytes | Arrays]
 R = TypeVar("R", bound=BaseModel)
 
 
@@ -90,16 +91,16 @@ class Store:
         _write_folder(self._reports / results, {"report.html": page.encode()})
 
     def save_run(self, record: RunRecord, model: ModelFile, arrays: Arrays) -> None:
-        files = {
+        files: Files = {
             "run.json": _json(record),
             "model.json": model.model_dump_json().encode(),
-            "weights.safetensors": _safetensors(arrays),
+            "weights.safetensors": arrays,
         }
         _write_folder(self._runs / record.id, files)
 
     def update_run(self, record: RunRecord) -> None:
         path = self._runs / record.id / "run.json"
-        with _writing(path), suppress(FileNotFoundError):
+        with writing(path), suppress(FileNotFoundError):
             _write_file(path.with_suffix(".partial"), _json(record)).replace(path)
 
     def run(self, run: str) -> RunRecord:
@@ -120,7 +121,8 @@ class Store:
             agreement=results.predictions.judged.agreement,
             signals=lists.reasons.signals if lists and lists.reasons else (),
         )
-        files, job = {"results.json": _json(about)}, results.reading.job
+        files: Files = {"results.json": _json(about)}
+        job = results.reading.job
         parts = results.predictions.parts(job.label)
         # By the label's place, as its name may be no file's.
         for at, name in enumerate(_part_names(job)):
@@ -165,7 +167,7 @@ class Store:
                     shutil.rmtree(folder, ignore_errors=True)
 
     def delete(self) -> None:
-        with _writing(self.path), suppress(FileNotFoundError):
+        with writing(self.path), suppress(FileNotFoundError):
             shutil.rmtree(self.path)
 
 
@@ -173,8 +175,8 @@ def _part_names(job: Job) -> list[str]:
     return [*job.keyed, *[RELATIONSHIPS] * bool(job.classified)]
 
 
-def _files_of(predictions: Predictions, place: int) -> dict[str, bytes]:
-    files = {f"{place}.parquet": predictions.values.reset_index(names="key").to_parquet()}
+def _files_of(predictions: Predictions, place: int) -> Files:
+    files: Files = {f"{place}.parquet": predictions.values.reset_index(names="key").to_parquet()}
     arrays: Arrays = {"embeddings": predictions.embeddings, "known": predictions.known}
     if lists := predictions.lists:
         arrays |= {"targets": lists.targets, "scores": lists.scores}
@@ -183,7 +185,7 @@ def _files_of(predictions: Predictions, place: int) -> dict[str, bytes]:
             arrays |= {"mutual": why.mutual, "via": why.via, "signal": why.signal}
     if predictions.ends is not None:
         files[f"{place}.ends.parquet"] = predictions.ends.to_parquet()
-    return files | {f"{place}.safetensors": _safetensors(arrays)}
+    return files | {f"{place}.safetensors": arrays}
 
 
 def _predictions(folder: Path, place: int, about: ResultsFile) -> Predictions:
@@ -207,20 +209,16 @@ def _json(record: BaseModel) -> bytes:
     return record.model_dump_json(indent=1).encode()
 
 
-def _safetensors(arrays: Arrays) -> bytes:
-    return save({name: np.asarray(array, order="C") for name, array in arrays.items()})
-
-
 def _parse(path: Path, kind: type[R]) -> R:
     content = from_json(path.read_bytes())
     check_format(str(path), content["format"], FORMAT)
     return kind.model_validate(content)
 
 
-def _write_folder(folder: Path, files: dict[str, bytes]) -> None:
+def _write_folder(folder: Path, files: Files) -> None:
     partial = folder.with_suffix(f".partial{secrets.token_hex(4)}")
     try:
-        with _writing(folder):
+        with writing(folder):
             partial.mkdir(parents=True)
             for name, content in files.items():
                 _write_file(partial / name, content)
@@ -231,8 +229,14 @@ def _write_folder(folder: Path, files: dict[str, bytes]) -> None:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _write_file(path: Path, content: bytes) -> Path:
-    path.write_bytes(content)
+def _write_file(path: Path, content: bytes | Arrays) -> Path:
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    else:
+        try:
+            save_file({name: np.asarray(each, order="C") for name, each in content.items()}, path)
+        except SafetensorError as error:
+            raise OSError(str(error)) from error
     _flush(path)
     return path
 
@@ -243,16 +247,6 @@ def _flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StoreError(
-            f"Cannot write {path}: {error.strerror}. Make room, or move SOCIALGNN_HOME."
-        ) from error
 
 
 @contextmanager

@@ -32,6 +32,9 @@ class Model(Settings):
     epochs: int | None = Field(default=None, ge=1, le=100_000, description="The most to train for.")
     ranker: bool = Field(default=True, description="For links: false keeps the GNN's own order.")
     seed: int = Field(default=0, ge=0, lt=2**32, description="Fixes the splits and the training.")
+    warm_start: bool = Field(
+        default=True, description="Start from the live model's weights, where that leaks nothing."
+    )
     device: Literal["auto", "cpu", "cuda"] = Field(
         default="auto", description='"auto" uses a GPU if there is one that the job fits in.'
     )

@@ -31,11 +31,13 @@ class Fitted:
     evaluation: Evaluation
     diagnostics: Diagnostics
 
+    def weights_under(self, name: str) -> dict[str, Tensor]:
+        prefix = f"{name}."
+        return {k.removeprefix(prefix): v for k, v in self.weights.items() if k.startswith(prefix)}
+
     def restore(self, name: str, network: M) -> M:
         """Give `network` the weights that were saved under `name`."""
-        nn.ModuleDict({name: network}).load_state_dict(
-            {key: value for key, value in self.weights.items() if key.startswith(f"{name}.")}
-        )
+        network.load_state_dict(self.weights_under(name))
         return network.eval().requires_grad_(False)
 
 
@@ -68,8 +70,11 @@ def of_every_label(graph: Graph, embeddings: Mapping[int, Tensor]) -> Prediction
 class Task(Protocol):
     """A package in socialgnn.tasks."""
 
-    def fit(self, job: Job, graph: Graph) -> Fitted:
-        """Split the graph, train, and score the result beside the baselines."""
+    def fit(self, job: Job, graph: Graph, start: Fitted | None = None) -> Fitted:
+        """Split the graph, train, and score the result beside the baselines.
+
+        `start` is a model of the same job on an earlier graph.
+        """
 
     def predict(self, job: Job, graph: Graph, fitted: Fitted) -> Predictions:
         """Results for every node, from all that is known."""

@@ -10,6 +10,7 @@ from socialgnn import InputError
 from socialgnn.database.connection import TooLargeError
 from socialgnn.database.extract import extract
 from socialgnn.database.extract.source import Source
+from socialgnn.differences import Same
 from socialgnn.graph.build import build
 from tests.networks import CLASSES, LINKS, TRIPLE, job, network, planted, put
 from tests.stored import snapshot
@@ -43,7 +44,7 @@ def test_a_where_and_its_like_in_cypher_give_the_same_results(db, task):
         socialgnn.run(each)
     first, second = map(socialgnn.live_predictions, (by_where, by_query))
     assert len(first.keys) == len(second.keys) == 150
-    assert first.same_as(second).all()
+    assert Same.between(first, second).whole.all()
 
 
 def test_a_query_can_make_relationships_and_features(db, monkeypatch):

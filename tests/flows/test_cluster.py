@@ -9,6 +9,7 @@ import numpy as np
 from distributed import Client
 
 import socialgnn
+from socialgnn.differences import Same
 from tests.commands import COMMAND, JOB, await_text, background, free_port, job_file, wait_for
 from tests.networks import planted, put
 
@@ -53,5 +54,5 @@ def test_trials_members_and_shards_survive_a_killed_worker(db, with_prefect, tmp
             assert socialgnn.run(file).metrics == answer["metrics"]
             here = socialgnn.live_predictions(file)
             np.testing.assert_array_equal(there.embeddings, here.embeddings)
-            assert there.same_as(here).all()
+            assert Same.between(there, here).whole.all()
         assert len(client.nthreads()) == 1

@@ -10,7 +10,8 @@ import pytest
 
 import socialgnn
 from socialgnn import InputError
-from socialgnn.runs import store
+from socialgnn.differences import Same
+from socialgnn.runs import live, store
 from tests.networks import CLASSES, LINKS, job, network, planted, put
 from tests.stored import assert_one_whole_run, one, snapshot, state_of
 
@@ -114,8 +115,32 @@ def test_a_star_scores_the_same_twice_and_in_another_order(db, task):
     db.write("MATCH (n:User) DETACH DELETE n")
     put(db, star(range(200, -1, -1)))
     assert socialgnn.score(job(task)).written.nodes == 201
-    assert socialgnn.live_predictions(job(task)).same_as(first).all()
+    assert Same.between(socialgnn.live_predictions(job(task)), first).whole.all()
     assert_one_whole_run(db, job(task))
+
+
+def test_scoring_writes_only_around_a_change(db):
+    put(db, planted(600))
+    socialgnn.run(job())
+    db.write("MATCH (a:User {id: 0})-[:PREDICTED_FRIENDS {rank: 1}]->(b) CREATE (a)-[:KNOWS]->(b)")
+    written = socialgnn.score(job()).written
+    assert 10 <= written.links < 300
+    assert_one_whole_run(db, job())
+    assert one(db, "MATCH (a)-[:PREDICTED_FRIENDS]->(b)-[:KNOWS]-(a) RETURN count(*)") == 0
+
+
+def test_changed_data_is_trained_from_the_live_model_but_not_for_ever(db, monkeypatch):
+    def warm_starts(settings, changed=True):
+        if changed:
+            db.write("MATCH (n:User) WITH max(n.id) AS top CREATE (:User {id: top + 1})")
+        socialgnn.run(settings, force=True)
+        return socialgnn.history(settings)[0].record.evaluation.warm_starts
+
+    monkeypatch.setattr(live, "WARM_STARTS_IN_A_ROW", 2)
+    put(db)
+    brief, cold = (job(CLASSES, model={"epochs": 4, "warm_start": x}) for x in (True, False))
+    assert [warm_starts(brief) for _ in range(4)] == [0, 1, 2, 0]
+    assert [warm_starts(brief, changed=False), warm_starts(cold), warm_starts(cold)] == [0, 0, 0]
 
 
 def test_scoring_needs_a_model_that_reads_what_the_job_does(db):

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from socialgnn import InputError
+from socialgnn.differences import Same
 from socialgnn.tasks import supervised as classes
 from tests.networks import CLASSES, graph_of, job, network, planted
 
@@ -63,7 +64,7 @@ def test_test_labels_and_those_in_no_part_change_nothing_that_is_fitted_or_predi
     assert spoilt.evaluation.metrics["accuracy"] == 0 < fitted.evaluation.metrics["accuracy"]
     assert spoilt.details == fitted.details
     torch.testing.assert_close(spoilt.weights, fitted.weights, rtol=0, atol=0)
-    assert spoilt_predictions.same_as(predictions).all()
+    assert Same.between(spoilt_predictions, predictions).whole.all()
 
 
 def test_few_labels_and_an_empty_test_part_work():

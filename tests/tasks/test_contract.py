@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
+from socialgnn.differences import Same
 from socialgnn.runs.model import TrainedModel
 from socialgnn.runs.record import Reading, RunRecord
 from socialgnn.runs.store import Store
@@ -55,8 +56,8 @@ def test_it_learns_ignores_node_order_and_is_saved_whole(model, task):
     TrainedModel(fitted, np.eye(16, dtype=np.float32), {}).save(store, record)
     loaded = TrainedModel.load(store, store.run("run"))
     again = loaded.predict(settings, graph_of(settings, net, loaded.fitted.encodings))
-    assert again.same_as(predictions).all()
-    assert again.judged.same_as(predictions.judged).all()
+    assert Same.between(again, predictions).whole.all()
+    assert Same.between(again.judged, predictions.judged).whole.all()
 
     # The LSTM reads neighbours in the order of their keys, which is what is changed here.
     if model != "lstm":

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from socialgnn.differences import Same
 from socialgnn.models.architecture import USUAL_KINDS
 from socialgnn.tasks.task import task_of
 from tests.networks import CLASSES, LINKS, graph_of, job, network, planted
@@ -57,8 +58,8 @@ def test_the_same_seed_gives_the_same_results_and_another_does_not(task, kind):
         fit_and_predict(job(task, model={"kind": kind, "seed": seed}), planted())[1]
         for seed in (1, 1, 2)
     )
-    assert first.same_as(again).all()
-    assert not first.same_as(other).any()
+    assert Same.between(first, again).whole.all()
+    assert not Same.between(first, other).whole.any()
 
 
 def test_the_best_effort_trains_a_wider_network(task, kind):

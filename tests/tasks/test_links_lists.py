@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from socialgnn import Job
+from socialgnn.differences import Same
 from socialgnn.graph.build import build
 from socialgnn.tables import Tables
 from socialgnn.tasks import links
@@ -136,7 +137,9 @@ def test_a_cap_spreads_suggestions_and_lists_refill(circles):
     both = capped.links().merge(free.links(), on=["source", "target"])
     assert len(both) > len(free.links()) / 2
     assert both["score_x"].equals(both["score_y"])
-    assert links.predict(job(LINKS | {"max_suggested": 600}), *circles).same_as(free).all()
+    assert Same.between(
+        links.predict(job(LINKS | {"max_suggested": 600}), *circles), free
+    ).whole.all()
 
 
 def test_the_likeliest_suggestion_gets_a_rationed_target():

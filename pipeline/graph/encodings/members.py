@@ -22,7 +22,7 @@ Tokens = tuple[NDArray[np.int64], pa.Array]
 """The row that holds each member, and the member as text."""
 
 
-class _Vocabulary(BaseEncoding):
+class Vocabulary(BaseEncoding):
     """A sparse column for each member that values hold, and a last one for having none.
 
     Rare members weigh more, and each row has unit length. What only one node holds says nothing
@@ -60,7 +60,7 @@ class _Vocabulary(BaseEncoding):
     def _tokens(values: pa.Array) -> Tokens: ...
 
 
-class Members(_Vocabulary):
+class Members(Vocabulary):
     """A category, or a set of them."""
 
     reads = ("strings", "integers", "booleans", "lists of strings", "lists of integers")
@@ -73,7 +73,7 @@ class Members(_Vocabulary):
         return np.flatnonzero(values.is_valid()), values.drop_null().cast(pa.string())
 
 
-class Text(_Vocabulary):
+class Text(Vocabulary):
     """Hashed words, pairs of words, and runs of letters, which serve names and any script."""
 
     reads = ("strings",)

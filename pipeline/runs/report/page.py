@@ -7,12 +7,12 @@ from jinja2 import Environment, StrictUndefined
 
 from socialgnn.runs.report import quality_plots, result_plots
 from socialgnn.runs.report.canvas import Drawing, drawn
-from socialgnn.runs.report.content import Evidence, Report
+from socialgnn.runs.report.content import Evidence, Plot, Report
 from socialgnn.runs.report.neighbourhood import neighbourhood
 from socialgnn.runs.report.tables import queries, tables
 from socialgnn.runs.report.verdict import verdict
 
-_PLOTS: dict[str, tuple[str, Drawing]] = {
+_OF_RESULTS: dict[str, tuple[str, Drawing]] = {
     "training": ("Training the network", partial(quality_plots.curve, "network")),
     "ranker": ("Training the ranker", partial(quality_plots.curve, "ranker")),
     "confusion": ("Which classes are confused", quality_plots.confusion),
@@ -20,14 +20,26 @@ _PLOTS: dict[str, tuple[str, Drawing]] = {
     "degree": ("Quality by degree or size", quality_plots.by_degree),
     "embeddings": ("A map of the embeddings", result_plots.embedding_map),
     "neighbourhood": ("One neighbourhood", neighbourhood),
+}
+_OF_THE_OUTCOME: dict[str, tuple[str, Drawing]] = {
     "trend": ("The trend over runs", quality_plots.trend),
     "time": ("Time by stage", result_plots.stage_times),
 }
 
 
-def compose(evidence: Evidence) -> Report:
-    plots = (drawn(key, title, drawing, evidence) for key, (title, drawing) in _PLOTS.items())
-    return Report(verdict(evidence), tables(evidence), [*filter(None, plots)], queries(evidence))
+def plots_of_results(evidence: Evidence) -> list[Plot]:
+    """Those that do not depend on how the publishing goes."""
+    return _drawn(_OF_RESULTS, evidence)
+
+
+def compose(evidence: Evidence, of_results: list[Plot]) -> Report:
+    plots = of_results + _drawn(_OF_THE_OUTCOME, evidence)
+    return Report(verdict(evidence), tables(evidence), plots, queries(evidence))
+
+
+def _drawn(drawings: dict[str, tuple[str, Drawing]], evidence: Evidence) -> list[Plot]:
+    plots = (drawn(key, title, drawing, evidence) for key, (title, drawing) in drawings.items())
+    return [*filter(None, plots)]
 
 
 def html(report: Report, evidence: Evidence) -> str:

@@ -13,11 +13,12 @@ from socialgnn.graph.build import Graph
 from socialgnn.graph.hashing import mix, signs
 from socialgnn.graph.splits import split_by_hash
 from socialgnn.job import Job
-from socialgnn.models.architecture import Shape
+from socialgnn.models.architecture import Architecture, Shape
 from socialgnn.models.layer import States
 from socialgnn.models.trainer import Schedule, train
 from socialgnn.tasks.embedding.network import NeighbourLearner, Pairs, pairs_of
 from socialgnn.tasks.task import Fitted, unit_length, weights_of
+from socialgnn.tasks.warm_start import WarmStart, warmed
 
 PARTS = {"train": 0.9, "valid": 0.05, "test": 0.05}
 NEAREST = 10
@@ -26,15 +27,28 @@ _PAIRS_SCORED = 2000
 _COSINES_AT_ONCE = 2**24
 
 
-def fit(job: Job, graph: Graph) -> Fitted:
+def fit(job: Job, graph: Graph, start: Fitted | None = None) -> Fitted:
     model, best = job.model, job.model.effort == "best"
     fitted, valid, test = parts = _parts(graph, model.seed)
     shape = Shape(width=256 if best else 128)
     schedule = Schedule(400 if best else 100, 30, 0.005, 0.01, averaging=12, check_every=5, heat=10)
-    makers = [
-        partial(NeighbourLearner, fitted, each, pairs_of(valid))
-        for each in shape.architectures(model, fitted, identified=graph.nodes)
-    ]
+    architectures, warm = shape.architectures(model, fitted, identified=graph.nodes), None
+    # A pair stays in its part for good, so the earlier weights know none that are held out.
+    if start and (earlier := Architecture(**start.details["architecture"])) in architectures:
+        warm = WarmStart.of(start, "embedder", earlier, graph)
+
+    def learner_of(architecture: Architecture) -> NeighbourLearner:
+        made = NeighbourLearner(fitted, architecture, pairs_of(valid))
+        if warm:
+            warm.given_to(made.embedder, graph)
+        return made
+
+    if warm:
+        architectures, schedule = (
+            [warm.architecture],
+            replace(schedule, epochs=schedule.epochs // 3),
+        )
+    makers = [partial(learner_of, each) for each in architectures]
     learner = train("Training the network", makers, schedule.overruled(model), model.seed)
     encoder = learner.embedder.encoder
     kind = encoder.architecture.kind
@@ -61,6 +75,7 @@ def fit(job: Job, graph: Graph) -> Fitted:
         part="validation",
         by_degree=by_degree(on_valid[kind][2], validation),
     )
+    evaluation = warmed(evaluation, start) if start and warm else evaluation
     details = {"architecture": encoder.architecture.model_dump()}
     weights = weights_of({"embedder": learner.embedder})
     return Fitted(graph.encodings, details, weights, evaluation, diagnostics)

@@ -18,21 +18,22 @@ from socialgnn.tasks.links.scoring import Details, Predictor
 from socialgnn.tasks.links.training import ScorerTraining, train_ranker
 from socialgnn.tasks.links.trial import Trial
 from socialgnn.tasks.task import Fitted, weights_of
+from socialgnn.tasks.warm_start import warmed
 
 _FEWEST_LISTS = 30
 
 
-def fit(job: Job, graph: Graph) -> Fitted:
+def fit(job: Job, graph: Graph, start: Fitted | None = None) -> Fitted:
     device = torch.get_default_device()
     with on_the_cpu():
-        return _fit(job, graph, device)
+        return _fit(job, graph, start, device)
 
 
-def _fit(job: Job, graph: Graph, device: torch.device) -> Fitted:
+def _fit(job: Job, graph: Graph, start: Fitted | None, device: torch.device) -> Fitted:
     """The graph network and the search for the nearest are on `device`."""
     cuts, effort, steps = Cuts(job, graph), EFFORTS[job.model.effort], Steps()
     training = ScorerTraining(job, cuts, device)
-    scorer = training.begin()
+    scorer = training.begin(start)
 
     def finder_in(arena: Arena) -> Finder:
         return Finder(arena, scorer.embedded(arena), cuts.top_k, effort.breadth, steps)
@@ -84,7 +85,8 @@ def _fit(job: Job, graph: Graph, device: torch.device) -> Fitted:
         calibration=judged.reliability(chosen, details.calibration),
         by_degree=judged.by_degree(predictors[name] for name in evaluation.rivals),
     )
-    weights = weights_of({"scorer": scorer, "ranker": ranker})
+    weights = weights_of({"scorer": scorer, "ranker": ranker}) | training.first_stage
+    evaluation = warmed(evaluation, start) if start and training.is_warm else evaluation
     return Fitted(
         cuts.whole.graph.encodings, details.model_dump(), weights, evaluation, diagnostics
     )

@@ -11,6 +11,7 @@ from socialgnn.graph.links import Rows
 from socialgnn.predictions import RankedLists, Reasons
 from socialgnn.progress import progress
 from socialgnn.settings import LinkPrediction
+from socialgnn.spilling import on_disk
 from socialgnn.spreading import spread, workers
 from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.links.candidates import Candidates, Finder
@@ -43,17 +44,22 @@ def suggestions(
     shards = 1 if task.max_suggested else min(workers(), len(chunks))
     suggester = _Suggester(task, arena, embedded, fitted)
     shape = len(arena.graph.nodes[arena.triple[0]]), task.top_k
-    targets, scores = np.full(shape, -1), np.zeros(shape)
+    targets, scores = on_disk(shape, -1, np.int64), on_disk(shape, 0, np.float64)
     why = Reasons(
-        np.zeros(shape, np.int32),
-        np.full((*shape, VIA), -1, np.int32),
-        np.zeros(shape, np.uint8),
+        on_disk(shape, 0, np.int32),
+        on_disk((*shape, VIA), -1, np.int32),
+        on_disk(shape, 0, np.uint8),
         REASONS,
     )
-    for shard in spread([partial(suggester.lists, chunks[at::shards]) for at in range(shards)]):
+    works = [partial(_gathered, suggester, chunks[at::shards]) for at in range(shards)]
+    for shard in spread(works) if shards > 1 else [suggester.lists(chunks)]:
         for rows, *columns in shard:
             targets[rows], scores[rows], why.mutual[rows], why.via[rows], why.signal[rows] = columns
     return RankedLists(targets, scores, arena.graph.nodes[arena.triple[2]].index, why)
+
+
+def _gathered(suggester: "_Suggester", chunks: list[Rows]) -> list[tuple[np.ndarray, ...]]:
+    return [*suggester.lists(chunks)]
 
 
 def _alike_together(sources: Rows, embedded: Embedded) -> Rows:
@@ -86,10 +92,9 @@ class _Suggester:
             ranker.to(self._embedded.device)
         return Predictor(self._fitted.evaluation.predictor, ranker)
 
-    def lists(self, chunks: list[Rows]) -> list[tuple[np.ndarray, ...]]:
+    def lists(self, chunks: list[Rows]) -> Iterator[tuple[np.ndarray, ...]]:
         """For each chunk: its sources, and their targets, scores, mutual, via and signal."""
         arena, task = self._arena, self._task
-        made: list[tuple[np.ndarray, ...]] = []
         granted = self._granted(chunks, task.max_suggested) if task.max_suggested else None
         for sources, candidates, ranking in self._ranked("Choosing suggestions", chunks):
             if granted is None:
@@ -101,8 +106,7 @@ class _Suggester:
             mutual, through = connections(self._finder.around, arena.across, sources, found)
             targets, via = (np.where(x >= 0, x - arena.offset, -1) for x in (found, through))
             signal = strongest(self._predictor, candidates, places).numpy()
-            made.append((sources, targets, scores, mutual, via, signal))
-        return made
+            yield sources, targets, scores, mutual, via, signal
 
     def _granted(self, chunks: list[Rows], most: int) -> Tensor:
         """Each source's targets under the cap. It takes a pass of its own, as the signals of all

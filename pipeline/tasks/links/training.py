@@ -10,7 +10,7 @@ from socialgnn.diagnostics import Check
 from socialgnn.graph.backend import on
 from socialgnn.job import Job
 from socialgnn.models.architecture import Architecture, Shape
-from socialgnn.models.trainer import Schedule, train
+from socialgnn.models.trainer import Schedule, seeded, train
 from socialgnn.tasks.links.arena import Arena
 from socialgnn.tasks.links.cuts import RANKER, VALID, Cuts
 from socialgnn.tasks.links.effort import EFFORTS
@@ -18,6 +18,11 @@ from socialgnn.tasks.links.held_out import HeldOut
 from socialgnn.tasks.links.network import PairScorer
 from socialgnn.tasks.links.pair_learner import PairLearner
 from socialgnn.tasks.links.ranker import Lists, RankerLearner
+from socialgnn.tasks.links.scoring import Details
+from socialgnn.tasks.task import Fitted, weights_of
+from socialgnn.tasks.warm_start import WarmStart
+
+FIRST_STAGE = "first_stage"
 
 
 class ScorerTraining:
@@ -29,9 +34,12 @@ class ScorerTraining:
         self._validation = HeldOut.of(cuts.whole.without_rules(), cuts.parts == VALID, 0).arcs()
         self._epochs = job.model.epochs or self._effort.epochs
         self.curve: list[Check] = []
+        self.first_stage: dict[str, torch.Tensor] = {}
+        self.is_warm = False
 
-    def begin(self) -> PairScorer:
-        """On the encoder's pairs."""
+    def begin(self, start: Fitted | None) -> PairScorer:
+        """On the encoder's pairs. Without times a pair stays in its part for good, so this stage,
+        and no later one, may go on from where it ended in an earlier run."""
         model, arena = self._model, self._cuts.before(RANKER).without_rules()
         graph = arena.graph
         identified = list(graph.nodes)[bool(graph.features[arena.triple[0]].columns) :]
@@ -39,7 +47,17 @@ class ScorerTraining:
             architectures = Shape(self._effort.width).architectures(model, graph, identified)
         # What the oldest pairs teach is soon out of date.
         epochs = self._epochs - self._epochs // 3 * (2 if self._cuts.timed else 1)
-        return self._train("Training the network", arena, architectures, epochs)
+        starts: list[Architecture] | list[PairScorer] = architectures
+        if start and not self._cuts.timed:
+            earlier = Details(**start.details).architecture
+            warm = WarmStart.of(start, FIRST_STAGE, earlier, graph)
+            if warm and earlier in architectures:
+                with on(self._device), seeded(model.seed):
+                    starts = [warm.given_to(PairScorer(arena, earlier), graph)]
+                epochs, self.is_warm = math.ceil(epochs / 4), True
+        scorer = self._train("Training the network", arena, starts, epochs)
+        self.first_stage = {k: v.clone() for k, v in weights_of({FIRST_STAGE: scorer}).items()}
+        return scorer
 
     def finish(self, scorer: PairScorer, arena: Arena) -> PairScorer:
         """On all the pairs of `arena`."""

@@ -1,5 +1,7 @@
 """Training a subject's networks, and weighing them by what each adds on validation."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +18,7 @@ from socialgnn.tasks.supervised.labels import Labels
 from socialgnn.tasks.supervised.networks import Network
 from socialgnn.tasks.supervised.predictors import Predictor
 from socialgnn.tasks.supervised.subject import Recipe, Subject
+from socialgnn.tasks.warm_start import WarmStart
 
 # In units of one validation example's loss. It keeps few examples from making a favourite.
 _PULL_TO_EQUAL = 4
@@ -23,13 +26,16 @@ _LEAST_SHARE = 0.05
 
 
 def train_ensemble(
-    subject: Subject, labels: Labels, on_features: Network | None
+    subject: Subject, labels: Labels, on_features: Network | None, starts: list[WarmStart | None]
 ) -> tuple[Predictor, list[Tensor]]:
     """The predictor, named after its weightiest graph network, which comes first, and the
     networks' outputs given the training labels. A model that the job names gets no other's help."""
     recipes = subject.recipes(labels)
     networks: list[Network] = []
-    works = [partial(_train, subject, labels, recipe, at) for at, recipe in enumerate(recipes)]
+    works = [
+        partial(_train, subject, labels, recipe, at, starts[at])
+        for at, recipe in enumerate(recipes)
+    ]
     for architecture, weights, curve in spread(works):
         networks.append(network := subject.network(labels, architecture))
         network.load_state_dict(weights)
@@ -57,14 +63,22 @@ def train_ensemble(
 
 
 def _train(
-    subject: Subject, labels: Labels, recipe: Recipe, place: int
+    subject: Subject, labels: Labels, recipe: Recipe, place: int, start: WarmStart | None
 ) -> tuple[Architecture, dict[str, Tensor], list[Check]]:
     """Not the network itself, which holds the graph."""
     model = subject.job.model
-    makers = [partial(subject.network, labels, each) for each in subject.architectures(recipe)]
+    makers: list[Callable[[], Network]] = [
+        partial(subject.network, labels, each) for each in subject.architectures(recipe)
+    ]
+    schedule = recipe.schedule
+    if start:
+        schedule = replace(schedule, grace=0)
+        makers = [
+            lambda: start.given_to(subject.network(labels, start.architecture), subject.graph)
+        ]
     title = f"Training network {place + 1}" if place else "Training the network"
     seed = (model.seed + place * 7919) % 2**32
-    network = train(title, makers, recipe.schedule.overruled(model), seed)
+    network = train(title, makers, schedule.overruled(model), seed)
     return network.architecture, network.state_dict(), network.curve
 
 

@@ -14,12 +14,14 @@ from socialgnn.models.trainer import Schedule, train
 from socialgnn.settings import NodeTask
 from socialgnn.tasks.supervised.ensemble import train_ensemble
 from socialgnn.tasks.supervised.labels import PARTS, TEST, VALID, Labels
+from socialgnn.tasks.supervised.lineage import lineage, warm_starts
 from socialgnn.tasks.supervised.networks import FeatureNetwork
 from socialgnn.tasks.supervised.predictors import FEATURES_ONLY, Details, Predictor
 from socialgnn.tasks.supervised.subject import Subject
 from socialgnn.tasks.supervised.subjects import subject_of
 from socialgnn.tasks.supervised.targets import Classes
 from socialgnn.tasks.task import Fitted, weights_of
+from socialgnn.tasks.warm_start import warmed
 
 _ON_FEATURES = Schedule(100, patience=15, learning_rate=0.1, weight_decay=0.02, check_every=5)
 _POSITIONED, _MOST_PAIRS = range(2000, 30_001), 1_000_000
@@ -28,15 +30,18 @@ Judged = dict[str, tuple[Tensor, Tensor]]
 """Each predictor's beliefs and guesses."""
 
 
-def fit(job: Job, graph: Graph) -> Fitted:
+def fit(job: Job, graph: Graph, start: Fitted | None = None) -> Fitted:
     count = _positions_wanted(job, graph)
     positions = fit_positions(graph, job.label, count) if count else {}
     subject = subject_of(job, with_positions(graph, job.label, positions))
     labels = Labels.for_training(job, subject.items)
     target, truth, valid, test = labels.target, labels.truth, labels.rows(VALID), labels.rows(TEST)
+    # Another graph's eigenvectors are other axes.
+    starts = warm_starts(subject, labels, None if positions else start)
+    start = start if any(starts) else None
     on_features = _train_on_features(subject, labels)
     trained = [
-        train_ensemble(subject, labels, on_features),
+        train_ensemble(subject, labels, on_features, starts),
         *_baselines(subject, labels, on_features),
     ]
     best, predictors = trained[0][0], {each.name: each for each, _ in trained}
@@ -77,7 +82,8 @@ def fit(job: Job, graph: Graph) -> Fitted:
         finish=chosen.finish,
     )
     diagnostics = _diagnose(best, {name: judged[name] for name in evaluation.rivals})
-    saved = weights_of(networks) | positions
+    saved = weights_of(networks) | (positions or lineage(subject, labels, start))
+    evaluation = warmed(evaluation, start) if start else evaluation
     return Fitted(graph.encodings, details.model_dump(), saved, evaluation, diagnostics)
 
 
