@@ -25,8 +25,8 @@ def contest(
     database: Database, scratch: Path, trial: Trial, effort: str, peers: list[str]
 ) -> dict[str, Result]:
     """Each contender in turn, on the same loaded graph."""
-    # The peers build no vector index.
-    job = trial.job(scratch, effort, vector_index=not peers)
+    # The same outputs as the peers, which build no vector index and give no reasons.
+    job = trial.job(scratch, effort, vector_index=not peers, reasons=not peers)
     results: dict[str, Result] = {}
     for contender in (US, *peers):
         if results:

@@ -22,7 +22,7 @@ from socialgnn.tasks.supervised.labels import Labels
 from socialgnn.tasks.supervised.node_networks import NodeNetwork
 from socialgnn.tasks.supervised.nodes import Nodes
 
-WIDTH, CLASSES, DROPOUT, EPOCHS = 64, 4, 0.25, 8
+WIDTH, CLASSES, DROPOUT, EPOCHS = 64, 4, 0.25, 20
 TRIPLE = ("User", "KNOWS", "User")
 
 

@@ -1,12 +1,12 @@
 """Publishing while other things happen to the database and the disk."""
 
-import errno
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from safetensors import SafetensorError
 
 import socialgnn
 from socialgnn.database import node_writer
@@ -17,7 +17,7 @@ from socialgnn.demo_network import demo_network
 from socialgnn.errors import StoreError
 from socialgnn.flows.demo import JOB_FILES
 from socialgnn.queries import cypher
-from socialgnn.runs import workflow
+from socialgnn.runs import store, workflow
 from tests.networks import job, network, planted, put
 from tests.stored import assert_one_whole_run, one, snapshot, state_of
 
@@ -130,16 +130,15 @@ def test_a_crashed_forget_can_be_repeated(db, monkeypatch):
 
 def test_a_full_disk_fails_clearly_and_leaves_the_live_results(db, monkeypatch):
     put(db)
-    first, write = socialgnn.run(job()), Path.write_bytes
+    first, save = socialgnn.run(job()), store.save_file
 
-    def fill_up(path, content):
+    def fill_up(arrays, path):
+        save(arrays, path)
         if path.name == "0.safetensors":
-            write(path, content[:100])
-            raise OSError(errno.ENOSPC, "No space left on device")
-        return write(path, content)
+            raise SafetensorError("No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", fill_up)
+        patch.setattr(store, "save_file", fill_up)
         with pytest.raises(StoreError, match=r"No space left on device\. Make room"):
             socialgnn.run(job(), retrain=True)
     assert assert_one_whole_run(db, job()) == first.run

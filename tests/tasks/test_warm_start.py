@@ -21,11 +21,11 @@ def steps(fitted):
     return fitted.diagnostics.curves["network"]
 
 
-@pytest.mark.parametrize("name", ["links", "classes", "embedding"])
+@pytest.mark.parametrize("name", ["links", "numbers", "embedding"])
 def test_a_warm_start_begins_ahead_and_ends_as_well(name):
     settings = job(TASKS[name], nodes=FEATURED)
-    earlier = fit(settings, planted(500))
-    cold, warm = (fit(settings, planted(520), start) for start in (None, earlier))
+    earlier = fit(settings, rich(500))
+    cold, warm = (fit(settings, rich(520), start) for start in (None, earlier))
     assert (cold.evaluation.warm_starts, warm.evaluation.warm_starts) == (0, 1)
     assert steps(warm)[0].training < steps(cold)[0].training
     metric, score = next(iter(cold.evaluation.metrics.items()))

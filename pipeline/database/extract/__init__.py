@@ -75,6 +75,9 @@ def _way(triple: Triple, settings: Relationships) -> Way:
 
 def _sorted(table: pd.DataFrame) -> pd.DataFrame:
     pairs = table["source"].to_numpy() << 32 | table["target"].to_numpy()
+    if table.shape[1] == 2:
+        pairs.sort()
+        return pd.DataFrame({"source": pairs >> 32, "target": pairs & 0xFFFFFFFF}, copy=False)
     others = [table[name].to_numpy() for name in ("weight", "time") if name in table]
     order = np.lexsort([*others, pairs]) if others else np.argsort(pairs, kind="stable")
     return table.take(order).reset_index(drop=True)
