@@ -1,4 +1,4 @@
-"""Every command, the Python API and each feature encoding, on a small and a large network."""
+"""Every command, model, task and encoding, and the Python API, on a small and a large network."""
 
 import argparse
 from collections.abc import Iterator
@@ -8,12 +8,14 @@ from benchmarks.cases import NAME, TYPE, write_graph
 from benchmarks.feature_encodings import encoding_times
 from benchmarks.generated import social_network
 from benchmarks.harness import COMMAND, servers, through_the_api, timed, timed_process, write_job
+from benchmarks.variety import model_times, task_times
 
 _TASKS = {
     "links": {"kind": "link_prediction"},
     "classes": {"kind": "node_classification", "target": "label"},
 }
-_PARTS = (*_TASKS, "encodings")
+_OTHERS = {"models": model_times, "tasks": task_times, "encodings": encoding_times}
+_PARTS = (*_TASKS, *_OTHERS)
 
 
 def command_time(*arguments: str | Path) -> str:
@@ -36,6 +38,7 @@ def job_times(scratch: Path, task: str, seed: int) -> Iterator[str]:
     yield f"score: {timed('score', job, '--force')}"
     # This second training also gives `rollback` a run to go back from.
     yield f"socialgnn.run, over live results: {through_the_api(job)}"
+    yield command_time("explain", job, "0")
     yield command_time("history", job)
     yield f"rollback: {timed('rollback', job)}"
     yield command_time("export", job, scratch / task)
@@ -49,9 +52,7 @@ def times(size: int, seed: int, parts: list[str]) -> Iterator[str]:
         yield command_time("init", scratch / "draft.toml")
         yield command_time("query", f"MATCH (n:{NAME}) RETURN n.id, n.city", "--json")
         for part in parts:
-            rows = (
-                job_times(scratch, part, seed) if part in _TASKS else encoding_times(database, NAME)
-            )
+            rows = job_times(scratch, part, seed) if part in _TASKS else _OTHERS[part](database)
             yield from (f"{part}, {row}" for row in rows)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 import socialgnn
+from benchmarks.cases import NAME
 from socialgnn.database.connection import Database
 from socialgnn.database.extract import extract
 from socialgnn.graph.features import encode_features, fit_features
@@ -25,23 +26,23 @@ _VALUES: dict[EncodingKind, str] = {
 }
 
 
-def encoding_times(database: Database, label: str) -> Iterator[str]:
-    """A row for each encoding, on values that the nodes of `label` are given."""
+def encoding_times(database: Database) -> Iterator[str]:
+    """A row for each encoding, on values that the nodes of the generated network are given."""
     for kind in get_args(EncodingKind):
         name = f"as_{kind}"
         # One relationship keeps the job valid, and adds nothing to the time of reading.
-        one = f"MATCH (n:{label}) RETURN n AS source, n AS target LIMIT 1"
+        one = f"MATCH (n:{NAME}) RETURN n AS source, n AS target LIMIT 1"
         job = socialgnn.Job(
             name="encodings",
-            nodes=[socialgnn.Nodes(label=label, key="id", features={name: kind})],
+            nodes=[socialgnn.Nodes(label=NAME, key="id", features={name: kind})],
             relationships=[socialgnn.Relationships(type="ONE", query=one)],
             task=socialgnn.LinkPrediction(),
         )
         database.write(
-            f"MATCH (n:{label}) CALL (n) {{ SET n.{name} = {_VALUES[kind]} }} IN TRANSACTIONS"
+            f"MATCH (n:{NAME}) CALL (n) {{ SET n.{name} = {_VALUES[kind]} }} IN TRANSACTIONS"
         )
         start = time.perf_counter()
-        nodes = extract(database, job).nodes[label]
+        nodes = extract(database, job).nodes[NAME]
         read = time.perf_counter()
-        encode_features(nodes, label, fit_features(nodes, label, {name: kind}))
+        encode_features(nodes, NAME, fit_features(nodes, NAME, {name: kind}))
         yield f"{kind}: read {read - start:.2f} s, encoded {time.perf_counter() - read:.3f} s"

@@ -1,6 +1,5 @@
 """A job: the job file, the Python API's argument and the Prefect form in one."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Self
 from zoneinfo import available_timezones
@@ -9,6 +8,7 @@ from cronsim import CronSim, CronSimError
 from pydantic import Field, field_validator, model_validator
 
 from socialgnn.errors import suggest
+from socialgnn.job_names import require_names_read, require_roles_apart
 from socialgnn.settings import (
     AnyTask,
     Classification,
@@ -26,6 +26,7 @@ from socialgnn.settings import (
     Triple,
     Tune,
     Write,
+    arrow,
 )
 from socialgnn.suitability import require_suitable
 
@@ -83,7 +84,7 @@ class Job(Settings):
         turned = self.predicted[::-1] if isinstance(self.task, LinkPrediction) else None
         return {
             triple[::-1] if triple == turned else triple: each
-            for triple, each in self._stored_triples()
+            for triple, each in self.stored_triples()
         }
 
     @property
@@ -115,13 +116,13 @@ class Job(Settings):
         """The only kind of relationship that has those of the parts that are given."""
         found = {
             triple
-            for stored, _ in self._stored_triples()
+            for stored, _ in self.stored_triples()
             for triple in ([stored, stored[::-1]] if either_way else [stored])
             if all(wanted in (None, part) for wanted, part in zip(parts, triple, strict=True))
         }
         if len(found) == 1:
             return found.pop()
-        known = ", ".join(arrow(each) for each in sorted(found or dict(self._stored_triples())))
+        known = ", ".join(arrow(each) for each in sorted(found or dict(self.stored_triples())))
         means = "members" if isinstance(self.task, Grouping) else "type, label and target_label"
         raise ValueError(
             f"[task] fits {len(found) or 'none'} of the relationships that the job reads. With "
@@ -148,9 +149,9 @@ class Job(Settings):
 
     def properties(self, nodes: Nodes) -> list[str]:
         """The properties, besides the key, that are read from `nodes`."""
-        return list(dict.fromkeys(filter(None, [*self._roles(nodes), nodes.time])))
+        return list(dict.fromkeys(filter(None, [*self.roles(nodes), nodes.time])))
 
-    def _roles(self, nodes: Nodes) -> list[str | None]:
+    def roles(self, nodes: Nodes) -> list[str | None]:
         names: list[str | None] = [*nodes.encodings]
         if nodes.label == self.label and not self.classified:
             names += self.task_properties
@@ -164,7 +165,7 @@ class Job(Settings):
         names += [task.group] if isinstance(task, Grouping) else []
         return [*filter(None, names)]
 
-    def _stored_triples(self) -> list[tuple[Triple, Relationships]]:
+    def stored_triples(self) -> list[tuple[Triple, Relationships]]:
         only = self.nodes[0].label
         return [
             ((each.source or only, each.type, each.target or only), each)
@@ -227,69 +228,8 @@ class Job(Settings):
         return parameters
 
     @model_validator(mode="after")
-    def _names_are_read(self) -> Self:
-        labels = [nodes.label for nodes in self.nodes]
-        triples = [triple for triple, _ in self._stored_triples()]
-        if name := _repeated(labels) or _repeated([arrow(each) for each in triples]):
-            raise ValueError(f"{name} has two tables. Keep one.")
-        named = [self.task.label, self.subgraph.seed_label]
-        if len(labels) > 1:
-            for each in self.relationships:
-                if not (each.source and each.target):
-                    raise ValueError(
-                        f"with several labels, {each.type} needs a source and a target."
-                    )
-            if self.task_properties and not (self.task.label or self.classified or self.membership):
-                raise ValueError(
-                    f"with several labels, [task] needs a label. {suggest('', labels)}"
-                )
-        for name in filter(None, [*named, *(end for each in triples for end in each[::2])]):
-            if name not in labels:
-                raise ValueError(
-                    f'the job names "{name}" but does not read it. {suggest(name, labels)}'
-                )
-        if isinstance(self.task, LinkPrediction) and self.predicted[1] in self.task.exclude:
-            raise ValueError("exclude names the predicted type, whose pairs are left out anyway.")
-        if self.subgraph.windowed and not any(each.time for each in self.relationships):
-            raise ValueError("a time window needs a time under [[relationships]]. Add one.")
-        return self
-
-    @model_validator(mode="after")
-    def _roles_are_apart(self) -> Self:
-        roles = [[nodes.key, *self._roles(nodes)] for nodes in self.labels.values()]
-        roles += [[*self.triples[x].properties, *self.task_properties] for x in self.classified]
-        for names in roles:
-            if name := _repeated(names):
-                raise ValueError(
-                    f'"{name}" has two roles among the key, the features, and what [task] names. '
-                    "Give it one: the model must not read what it predicts."
-                )
-        written = [self.output(each) for each in ("prediction", "confidence", "embedding", "run")]
-        read = {name for each in self.nodes for name in (each.key, *self.properties(each))}
-        read |= {name for each in self.classified for name in self.triples[each].properties}
-        read |= {*self.task_properties, *self.keyed.values()}
-        types = {each.type for each in self.relationships}
-        types |= {*self.task.exclude} if isinstance(self.task, LinkPrediction) else set()
-        if name := (
-            _repeated([*written, *read])
-            or _repeated([self.output("relationship"), *types])
-            or _repeated([self.output("group"), *self.labels])
-        ):
-            raise ValueError(
-                f'the job would write "{name}", which it also reads or writes as something else. '
-                "Choose another name under [write]."
-            )
-        return self
-
-    @model_validator(mode="after")
     def _parts_suit_each_other(self) -> Self:
+        require_names_read(self)
+        require_roles_apart(self)
         require_suitable(self)
         return self
-
-
-def arrow(triple: Triple) -> str:
-    return "({})-[{}]->({})".format(*triple)
-
-
-def _repeated(names: Sequence[str | None]) -> str:
-    return next((name for name in names if name and names.count(name) > 1), "")

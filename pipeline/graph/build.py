@@ -17,8 +17,8 @@ from socialgnn.graph.features import Features, encode_features, fit_features
 from socialgnn.graph.hashing import Hashes, key_hashes
 from socialgnn.graph.links import Links, Mask, Rows
 from socialgnn.graph.sparse import Sparse
-from socialgnn.job import Job, arrow
-from socialgnn.settings import LinkPrediction, Relationships, Triple
+from socialgnn.job import Job
+from socialgnn.settings import LinkPrediction, Relationships, Triple, arrow
 from socialgnn.tables import SAME, Rule, Tables
 
 Node = tuple[str, int]

@@ -12,8 +12,9 @@ from socialgnn.graph.build import Graph
 from socialgnn.job import Job
 from socialgnn.predictions import Predictions
 from socialgnn.runs.drift import Rotation
+from socialgnn.runs.durable import Arrays
 from socialgnn.runs.record import RunRecord
-from socialgnn.runs.store import Arrays, ModelFile, Store
+from socialgnn.runs.store import ModelFile, Store
 from socialgnn.tasks.task import Fitted, task_of
 
 _WEIGHT, _MEAN, _ROTATION = "weight.", "mean.", "rotation"

@@ -1,7 +1,5 @@
 """A job's folder: its runs with their models, and the results that they gave."""
 
-import os
-import secrets
 import shutil
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -10,13 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import from_json
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
 
 from socialgnn.diagnostics import Diagnostics
 from socialgnn.errors import InputError, check_format, writing
@@ -25,6 +21,7 @@ from socialgnn.folders import home
 from socialgnn.graph.encodings import Encoding
 from socialgnn.job import Job
 from socialgnn.predictions import RELATIONSHIPS, Predictions, RankedLists, Reasons
+from socialgnn.runs.durable import Arrays, Files, replace_file, write_folder
 from socialgnn.runs.record import FORMAT, Reading, RunRecord
 
 RUNS_KEPT = 5
@@ -32,8 +29,6 @@ RESULTS_KEPT = 3
 REPORTS_KEPT = 30
 _ABANDONED_SECONDS = 24 * 3600
 
-Arrays = dict[str, NDArray[Any]]
-Files = dict[str, bytes | Arrays]
 R = TypeVar("R", bound=BaseModel)
 
 
@@ -88,7 +83,7 @@ class Store:
         return str(path) if path.exists() else ""
 
     def save_report(self, results: str, page: str) -> None:
-        _write_folder(self._reports / results, {"report.html": page.encode()})
+        write_folder(self._reports / results, {"report.html": page.encode()})
 
     def save_run(self, record: RunRecord, model: ModelFile, arrays: Arrays) -> None:
         files: Files = {
@@ -96,12 +91,10 @@ class Store:
             "model.json": model.model_dump_json().encode(),
             "weights.safetensors": arrays,
         }
-        _write_folder(self._runs / record.id, files)
+        write_folder(self._runs / record.id, files)
 
     def update_run(self, record: RunRecord) -> None:
-        path = self._runs / record.id / "run.json"
-        with writing(path), suppress(FileNotFoundError):
-            _write_file(path.with_suffix(".partial"), _json(record)).replace(path)
+        replace_file(self._runs / record.id / "run.json", _json(record))
 
     def run(self, run: str) -> RunRecord:
         with _reading(self._runs / run) as folder:
@@ -127,7 +120,7 @@ class Store:
         # By the label's place, as its name may be no file's.
         for at, name in enumerate(_part_names(job)):
             files |= _files_of(parts[name], at)
-        _write_folder(self._results / results.id, files)
+        write_folder(self._results / results.id, files)
 
     def saved_results(self) -> list[str]:
         return [each.name for each in self._results.glob("*") if not each.suffix]
@@ -213,40 +206,6 @@ def _parse(path: Path, kind: type[R]) -> R:
     content = from_json(path.read_bytes())
     check_format(str(path), content["format"], FORMAT)
     return kind.model_validate(content)
-
-
-def _write_folder(folder: Path, files: Files) -> None:
-    partial = folder.with_suffix(f".partial{secrets.token_hex(4)}")
-    try:
-        with writing(folder):
-            partial.mkdir(parents=True)
-            for name, content in files.items():
-                _write_file(partial / name, content)
-            _flush(partial)
-            partial.rename(folder)
-            _flush(folder.parent)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
-
-
-def _write_file(path: Path, content: bytes | Arrays) -> Path:
-    if isinstance(content, bytes):
-        path.write_bytes(content)
-    else:
-        try:
-            save_file({name: np.asarray(each, order="C") for name, each in content.items()}, path)
-        except SafetensorError as error:
-            raise OSError(str(error)) from error
-    _flush(path)
-    return path
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager

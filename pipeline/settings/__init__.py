@@ -1,6 +1,6 @@
 """The tables of a job file. Each description is also the help in Prefect's form."""
 
-from socialgnn.settings.base import Settings, Triple
+from socialgnn.settings.base import Settings, Triple, arrow
 from socialgnn.settings.model import OF_ONE_KIND, Aggregator, Model, ModelKind, Tune
 from socialgnn.settings.reading import EncodingKind, Nodes, Relationships, Subgraph
 from socialgnn.settings.tasks import (
@@ -45,4 +45,5 @@ __all__ = [
     "Triple",
     "Tune",
     "Write",
+    "arrow",
 ]

@@ -12,6 +12,10 @@ Triple = tuple[str, str, str]
 """A kind of relationship: (source label, type, target label)."""
 
 
+def arrow(triple: Triple) -> str:
+    return "({})-[{}]->({})".format(*triple)
+
+
 def _usable_name(name: str) -> str:
     try:
         escaped(name)

@@ -17,7 +17,7 @@ from socialgnn.demo_network import demo_network
 from socialgnn.errors import StoreError
 from socialgnn.flows.demo import JOB_FILES
 from socialgnn.queries import cypher
-from socialgnn.runs import store, workflow
+from socialgnn.runs import durable, workflow
 from tests.networks import job, network, planted, put
 from tests.stored import assert_one_whole_run, one, snapshot, state_of
 
@@ -130,7 +130,7 @@ def test_a_crashed_forget_can_be_repeated(db, monkeypatch):
 
 def test_a_full_disk_fails_clearly_and_leaves_the_live_results(db, monkeypatch):
     put(db)
-    first, save = socialgnn.run(job()), store.save_file
+    first, save = socialgnn.run(job()), durable.save_file
 
     def fill_up(arrays, path):
         save(arrays, path)
@@ -138,7 +138,7 @@ def test_a_full_disk_fails_clearly_and_leaves_the_live_results(db, monkeypatch):
             raise SafetensorError("No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(store, "save_file", fill_up)
+        patch.setattr(durable, "save_file", fill_up)
         with pytest.raises(StoreError, match=r"No space left on device\. Make room"):
             socialgnn.run(job(), retrain=True)
     assert assert_one_whole_run(db, job()) == first.run
