@@ -7,10 +7,13 @@ from socialgnn.job import Job
 from socialgnn.models.footprint import GIGABYTE, machine_bytes, needs_sampling, state_bytes
 from socialgnn.settings import LinkPrediction, NodeTask
 
+MAX_RELATIONSHIPS = 1_000_000_000
+"""Arcs are numbered in 32 bits, and a relationship can make two."""
+
 # docs/benchmarks.md sets the estimate beside the peak resident memory of runs.
 _LIBRARIES = 1.0 * GIGABYTE
 _RANKER_LISTS = 0.3 * GIGABYTE
-_PER_RELATIONSHIP = 350
+_PER_RELATIONSHIP, _PER_DESCRIBED_RELATIONSHIP = 200, 350
 _PER_SUGGESTION = 60
 _COPIES_OF_INPUTS = 10
 _PER_EIGENVECTOR = 40
@@ -29,7 +32,9 @@ def estimate(job: Job, nodes: int, relationships: int, inputs: int = 0) -> float
     per_node += _PER_SUGGESTION * job.task.top_k if isinstance(job.task, LinkPrediction) else 0
     per_node += _PER_EIGENVECTOR * ((model.eigenvectors or 0) + (model.positions or 0))
     on_arcs = _STATES_ON_ARCS.get(model.aggregator or model.kind or "", 0) * layers
-    per_relationship = _PER_RELATIONSHIP + 2 * 4 * width * on_arcs
+    described = any(each.properties for each in job.relationships)
+    per_relationship = _PER_DESCRIBED_RELATIONSHIP if described else _PER_RELATIONSHIP
+    per_relationship += 2 * 4 * width * on_arcs
     graph = nodes * per_node + relationships * per_relationship + 4 * _COPIES_OF_INPUTS * inputs
     return (_LIBRARIES + _RANKER_LISTS * links + graph) / GIGABYTE
 
@@ -40,6 +45,11 @@ def limit() -> float:
 
 def require(job: Job, nodes: int, relationships: int, inputs: int = 0) -> float:
     """The estimate, if it fits."""
+    if relationships > MAX_RELATIONSHIPS:
+        raise InputError(
+            f"{relationships:,} relationships are more than the {MAX_RELATIONSHIPS:,} that a job "
+            "can read. Read less, with `where` or [subgraph]."
+        )
     if (needed := estimate(job, nodes, relationships, inputs)) > limit():
         raise InputError(
             f"{nodes:,} nodes and {relationships:,} relationships need about {needed:.1f} GB, and "
