@@ -59,6 +59,8 @@ class Evaluation(BaseModel):
     """The settings that a search chose."""
     warm_starts: int = 0
     """How many trainings in a row, ending with this one, started from the one before."""
+    cold_lift: Estimate | None = None
+    """The lift of the training that they all go back to."""
 
     @property
     def rivals(self) -> list[str]:

@@ -77,10 +77,13 @@ def worse(evaluation: Evaluation, live: RunRecord) -> list[str]:
     now, then = evaluation.validation, live.evaluation.validation
     if now is None or then is None:
         return []
-    reasons = []
-    if (then.lift - now.lift).clearly_positive:
+    reasons, lift = [], then.lift
+    # A fresh start cannot be asked to match several trainings in a row, or none would ever pass.
+    if not evaluation.warm_starts and (cold := live.evaluation.cold_lift):
+        lift = min(lift, cold, key=lambda each: each.mean)
+    if (lift - now.lift).clearly_positive:
         reasons.append(
-            f"The lift over the best baseline fell from {then.lift.mean:+.3f} to "
+            f"The lift over the best baseline fell from {lift.mean:+.3f} to "
             f"{now.lift.mean:+.3f}, which is more than noise."
         )
     if (then.skill - now.skill).clearly_positive and not now.skill.clearly_positive:

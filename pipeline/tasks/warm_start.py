@@ -56,8 +56,10 @@ class WarmStart:
 
 def warmed(evaluation: Evaluation, start: Fitted) -> Evaluation:
     notes = [*evaluation.notes, "Training started from the live model's weights."]
-    count = start.evaluation.warm_starts + 1
-    return evaluation.model_copy(update={"notes": notes, "warm_starts": count})
+    then = start.evaluation
+    lift = then.cold_lift or (then.validation and then.validation.lift)
+    changes = {"notes": notes, "warm_starts": then.warm_starts + 1, "cold_lift": lift}
+    return evaluation.model_copy(update=changes)
 
 
 def _layout(encodings: Encodings) -> list[tuple[str, str, str, int]]:

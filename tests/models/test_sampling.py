@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from socialgnn import InputError
 from socialgnn.models import footprint
 from socialgnn.models.architecture import Shape
 from socialgnn.models.encoder import Encoder
@@ -63,3 +64,10 @@ def test_the_estimate_knows_which_models_are_sampled_and_which_hold_states_on_ar
         for each in ("gcn", "chebnet", "recurrent")
     )
     assert sampled + 2 < whole < on_arcs - 10
+
+
+def test_more_arcs_than_can_be_numbered_are_refused_on_any_machine(monkeypatch):
+    monkeypatch.setattr(memory, "limit", lambda: 1e6)
+    assert memory.require(job(), 10**6, 10**9) > 100
+    with pytest.raises(InputError, match="more than the 1,000,000,000"):
+        memory.require(job(), 10**6, 10**9 + 1)

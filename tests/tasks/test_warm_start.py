@@ -1,13 +1,18 @@
 """Going on from an earlier model, and refusing to where that would leak."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 
+from socialgnn.evaluation import Estimate
 from socialgnn.models.architecture import Architecture
+from socialgnn.runs import gate
 from socialgnn.tasks.embedding.network import Embedder
 from socialgnn.tasks.task import task_of
-from socialgnn.tasks.warm_start import WarmStart
+from socialgnn.tasks.warm_start import WarmStart, warmed
 from tests.networks import CLASSES, LINKS, TASKS, graph_of, job, planted, rich
 
 FEATURED = {"features": ["age", "city"]}
@@ -40,6 +45,21 @@ def test_links_go_on_only_from_weights_that_have_not_met_the_rankers_pairs():
         if name.startswith(("scorer.", "ranker.")):
             weights.fill_(torch.nan)
     assert fit(settings, planted(310), earlier).evaluation == honest.evaluation
+
+
+def test_the_gate_holds_a_fresh_start_to_the_last_fresh_one():
+    def lifted(evaluation, mean):
+        lift = {"lift": Estimate(mean=mean, error=0.001)}
+        validation = evaluation.validation.model_copy(update=lift)
+        return evaluation.model_copy(update={"validation": validation})
+
+    first = fit(job(CLASSES, model={"epochs": 4}), planted(200))
+    cold = lifted(first.evaluation, 0.1)
+    second = warmed(lifted(cold, 0.2), replace(first, evaluation=cold))
+    live = SimpleNamespace(evaluation=warmed(lifted(cold, 0.3), replace(first, evaluation=second)))
+    assert not gate.worse(cold, live)
+    assert gate.worse(lifted(cold, 0.05), live)
+    assert gate.worse(second, live)
 
 
 def test_links_with_times_start_afresh():
