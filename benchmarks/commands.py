@@ -35,7 +35,7 @@ def job_times(scratch: Path, task: str, seed: int) -> Iterator[str]:
     yield command_time("check", job)
     yield f"run: {timed('run', job, '--force')}"
     yield f"run, with nothing changed: {timed('run', job)}"
-    yield f"score: {timed('score', job, '--force')}"
+    yield f"score: {timed('score', job)}"
     # This second training also gives `rollback` a run to go back from.
     yield f"socialgnn.run, over live results: {through_the_api(job)}"
     yield command_time("explain", job, "0")

@@ -59,7 +59,7 @@ def score(database: Database, scratch: Path, trial: Trial) -> str:
     job = trial.job(scratch)
     run = timed("run", job, "--force")
     moved = rewire(database, trial.seed)
-    scoring = timed("score", job, "--force")
+    scoring = timed("score", job)
     socialgnn.forget(job)
     by_stages = sum(run.stages.values()) / sum(scoring.stages.values())
     return (

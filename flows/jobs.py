@@ -49,7 +49,7 @@ def score(*, dry_run: bool = False, job: Job, force: bool = False) -> State:
     Args:
         dry_run: Predict and report, but write nothing to Neo4j.
         job: As when the live model was trained, but for any where, top k and write.
-        force: Publish, whatever the gate says.
+        force: Write every result afresh, whatever the gate says.
     """
 
     def work(database: Database) -> Outcome:

@@ -75,13 +75,15 @@ def split_of(sample: Sample) -> str | None:
 
 
 def targets_of(sample: Sample) -> list[str]:
-    return [
+    """Whole numbers come last, as they are more often amounts than classes."""
+    fitting = [
         str(name)
         for name, values in sample.values.items()
         if _shape(values) in ("strings", "integers", "booleans")
         and 2 <= values.nunique() <= min(_MOST_CLASSES, values.count() / 3)
         and name != split_of(sample)
     ]
+    return sorted(fitting, key=lambda name: _shape(sample.values[str(name)]) == "integers")
 
 
 def features_of(

@@ -16,6 +16,7 @@ def deliver(
     record: RunRecord,
     results: Results,
     findings: Findings,
+    whole: bool,
 ) -> Findings:
     """`record` is of the run that trained the model, which for a scoring is an earlier one."""
     trained = results.id == record.id
@@ -26,7 +27,9 @@ def deliver(
             changes: dict[str, object] = {"status": "superseded"}
             if not is_superseded(lease.state, results, action):
                 new = record if trained else None
-                written = stages("publish", lambda: publish(lease, store, results, action, new))
+                written = stages(
+                    "publish", lambda: publish(lease, store, results, action, new, whole)
+                )
                 changes = {"status": "published", "written": written}
             findings = findings.model_copy(update=changes)
         if trained:

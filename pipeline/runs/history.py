@@ -84,7 +84,8 @@ def rollback(database: Database, job: str, runner: Runner | None = None) -> Outc
             written = stages("publish", lambda: publish(lease, store, results, "rollback"))
             findings = Findings(status="published", written=written, seconds=stages.seconds)
     again = (
-        "The next run trains and publishes again, so pause any schedule until the data is right."
+        "These results are as they were then, and `score` brings them up to date. The next run "
+        "trains and publishes again, so pause any schedule until the data is right."
     )
     findings = findings.model_copy(update={"notes": [again]})
     return Outcome.of(record, results.reading, findings, store.report(results.id))

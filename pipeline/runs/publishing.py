@@ -35,9 +35,17 @@ def is_live(database: Database, state: JobState, results: Results) -> bool:
 
 
 def publish(
-    lease: Lease, store: Store, results: Results, action: Action, record: RunRecord | None = None
+    lease: Lease,
+    store: Store,
+    results: Results,
+    action: Action,
+    record: RunRecord | None = None,
+    whole: bool = False,
 ) -> Written:
-    """Replace the live results. `results`, and the `record` of a new run, are in the store."""
+    """Replace the live results. `results`, and the `record` of a new run, are in the store.
+
+    Unless `whole`, what is live already is not written again.
+    """
     job, predictions, before = results.reading.job, results.predictions, lease.state
     size = predictions.embeddings.shape[1]
     claims = claim(lease.database, job, size)
@@ -49,12 +57,14 @@ def publish(
     )
     ensure_indexes(lease, job, size)
     writer = Writer(job, results.run, predictions, lease.state.claims)
-    in_place = _unchanged(store, before, results, claims)
+    in_place = {} if whole else _unchanged(store, before, results, claims)
     if in_place:
         in_place = {
             label: in_place[label].within(each)
             for label, each in writer.intact(lease.database).items()
         }
+        if kept := sum(each.whole.sum() for each in in_place.values()):
+            say(f"Results that have not moved, and are left as they are: {kept:,}.")
     written = writer.write(lease, in_place)
     read_at = results.reading.read_at
     changes: dict[str, Any] = {"live_run": results.run, "live_results": results.id}

@@ -49,7 +49,7 @@ class Options:
     retrain: bool = False
     """Train although nothing has changed."""
     force: bool = False
-    """That, and publish whatever the gate says."""
+    """That, and publish all results afresh, whatever the gate says."""
 
 
 def run(
@@ -199,7 +199,7 @@ class _Work:
             "gate", lambda: live.review(reading, graph, predictions, None, self.options.force)
         )
         findings = self._judged(findings)
-        if job.task == then.job.task:
+        if job.task == then.job.task and not self.options.force:
             settle(predictions, results.predictions)
         scored = replace(results, id=reading.new_id(), reading=reading, predictions=predictions)
         stages("save", lambda: self.store.save_results(scored))
@@ -247,7 +247,9 @@ class _Work:
         with ThreadPoolExecutor(1) as pool:
             reporter = Reporter(evidence, pool)
             if not self.options.dry_run:
-                findings = deliver(database, store, self.stages, record, results, findings)
+                findings = deliver(
+                    database, store, self.stages, record, results, findings, self.options.force
+                )
             outcome = Outcome.of(record, reading, findings)
             notes = outcome.notes
             try:

@@ -128,6 +128,10 @@ def test_scoring_writes_only_around_a_change(db):
     assert_one_whole_run(db, job())
     assert one(db, "MATCH (a)-[:PREDICTED_FRIENDS]->(b)-[:KNOWS]-(a) RETURN count(*)") == 0
 
+    db.write("MATCH (:User {id: 500})-[r:PREDICTED_FRIENDS]->() SET r.score = 7")
+    assert socialgnn.score(job(), force=True).written.nodes == 600
+    assert_one_whole_run(db, job())
+
 
 def test_changed_data_is_trained_from_the_live_model_but_not_for_ever(db, monkeypatch):
     def warm_starts(settings, changed=True):
