@@ -1,7 +1,7 @@
 """Putting the results of one label on its nodes."""
 
 from collections import Counter
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -113,4 +113,6 @@ class NodeWriter:
         if self._lists and links:
             of_rows, places = np.nonzero(self._lists.targets[rows] >= 0)
             batch |= self._lists.columns(rows[of_rows], places, self._job.write.reasons)
-        return batch
+        # Neo4j would count each slice of one long list as all of it, and refuse others memory.
+        targets = batch.pop("target")
+        return batch | {"targets": [targets[a:b] for a, b in pairwise(batch["starts"])]}

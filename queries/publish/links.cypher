@@ -1,5 +1,5 @@
 // Suggestions that stay are updated, which is several times faster than making them again.
-WITH n, $starts[row] AS start, $target[$starts[row]..$starts[row + 1]] AS targets
+WITH n, $starts[row] AS start, $targets[row] AS targets
 CALL (n, start, targets) {
   MATCH (n)-[old:@owned_types]->(other)
   WHERE old.run STARTS WITH $prefix

@@ -145,18 +145,26 @@ def test_a_full_disk_fails_clearly_and_leaves_the_live_results(db, monkeypatch):
     assert not list(Path(first.report).parents[2].rglob("*.partial*"))
 
 
-def test_batches_shrink_until_the_servers_memory_takes_them(new_neo4j, tmp_path, monkeypatch):
+@pytest.fixture
+def sizes(monkeypatch):
+    """The nodes in each batch that is sent."""
+    sizes, send = [], Lease.write
+
+    def counted(*arguments, **parameters):
+        sizes.append(len(parameters.get("keys", [])))
+        return send(*arguments, **parameters)
+
+    monkeypatch.setattr(Lease, "write", counted)
+    return sizes
+
+
+def test_batches_shrink_until_the_servers_memory_takes_them(
+    new_neo4j, tmp_path, monkeypatch, sizes
+):
     monkeypatch.setenv("SOCIALGNN_HOME", str(tmp_path))
     small = new_neo4j(tmp_path / "neo4j", **{"db.memory.transaction.max": "8m"})
     with small, Database(small.address()) as database:
         put(database, planted(1000))
-        sizes, send = [], Lease.write
-
-        def counted(*arguments, **parameters):
-            sizes.append(len(parameters.get("keys", [])))
-            return send(*arguments, **parameters)
-
-        monkeypatch.setattr(Lease, "write", counted)
         monkeypatch.setattr(node_writer, "BATCH_EFFORT", 10**6)
         settings = job({"kind": "link_prediction", "top_k": 50})
         socialgnn.run(settings, address=database.address)
@@ -165,7 +173,7 @@ def test_batches_shrink_until_the_servers_memory_takes_them(new_neo4j, tmp_path,
     assert sum(sizes) > 1000
 
 
-def test_every_suggestion_reaches_a_hub_that_an_application_writes_to(db):
+def test_every_suggestion_reaches_a_hub_that_an_application_writes_to(db, sizes):
     pairs = [(key, 0) for key in range(5001, 7001)]
     put(db, network(range(7001), pairs))
     settings = job({"kind": "link_prediction", "top_k": 10}, model={"epochs": 2})
@@ -177,6 +185,8 @@ def test_every_suggestion_reaches_a_hub_that_an_application_writes_to(db):
         socialgnn.run(settings)
     expected = (socialgnn.live_predictions(settings).links()["target"] == 0).sum()
     assert one(db, "MATCH ()-[r:PREDICTED_FRIENDS]->({id: 0}) RETURN count(r)") == expected > 4900
+    # No batch was refused, as one would be that left the application no memory.
+    assert sum(sizes) == 7001
     assert_one_whole_run(db, settings)
 
 
