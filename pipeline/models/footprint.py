@@ -9,11 +9,12 @@ GIGABYTE = 2**30
 FANOUT = 10
 """The neighbours that a node hears in sampled training, unless the job says."""
 
-_STATES_PER_LAYER, _OTHER_STATES = 5, 6
+# Half of these are the holes that the allocator keeps for reuse.
+_STATES_PER_LAYER, _OTHER_STATES = 10, 12
 # Without gradients a layer's states are dropped as soon as the next are there.
 _STATES_IN_INFERENCE = 7
 # Beyond this, a sampled step is also several times faster than a whole one.
-_MOST_FOR_STATES = 1.5 * GIGABYTE
+_MOST_FOR_STATES = 3 * GIGABYTE
 
 
 def machine_bytes() -> int:

@@ -2,24 +2,39 @@
 
 import ctypes
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import psutil
 import torch
 
+from socialgnn.models.footprint import machine_bytes
+
 _MEGABYTE = 2**20
+_MOST_KEPT = 2000 * _MEGABYTE
 # The names of glibc's settings, in malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 @contextmanager
-def reusing_memory() -> Iterator[None]:
-    """Freed tensors stay with the process, or the system would clear their pages at every step."""
+def reusing_memory() -> Iterator[Callable[[], None]]:
+    """Freed tensors stay with the process, or the system would clear their pages at every step.
+
+    An aligned block seldom fits the hole that one of its size left, so holes pile up. Call what
+    this yields between steps, to give them back when they have.
+    """
+    process, spare = psutil.Process(), min(_MOST_KEPT, machine_bytes() // 8)
+    ceiling = process.memory_info().rss + spare
+
+    def tidy() -> None:
+        if process.memory_info().rss > ceiling:
+            give_memory_back()
+
     # The largest states of a step on the whole graph fit in this.
-    _keep_blocks(128 * _MEGABYTE, in_all=2000 * _MEGABYTE)
+    _keep_blocks(128 * _MEGABYTE, in_all=spare)
     try:
-        yield
+        yield tidy
     finally:
         # Where glibc's own adjustments end.
         _keep_blocks(32 * _MEGABYTE, in_all=64 * _MEGABYTE)

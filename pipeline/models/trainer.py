@@ -71,12 +71,13 @@ def train(title: str, candidates: Sequence[Callable[[], L]], schedule: Schedule,
     """Build and train the candidates, and return the best with its best weights."""
     heat = min(schedule.heat, schedule.epochs) if len(candidates) > 1 else 0
     total = schedule.epochs + heat * (len(candidates) - 1)
-    with seeded(seed), reusing_memory(), progress(title, total) as advance:
+    with seeded(seed), reusing_memory() as tidy, progress(title, total) as advance:
         trainings = [_Training(make(), schedule) for make in candidates]
 
         def run(training: _Training[L], until: int) -> None:
             while training.may_go_on(until):
                 training.run_epoch(last=training.epoch + 1 == until)
+                tidy()
                 advance(1)
                 curve, judge = training.learner.curve, referee.get()
                 if judge and curve and curve[-1].epoch == training.epoch:
