@@ -42,11 +42,11 @@ bench: install
 	$(BENCH).training
 	$(BENCH).kinds "$(DATA)"
 	$(BENCH).extraction "$(DATA)"
-	$(BENCH).publishing "$(DATA)"
+	$(BENCH).publishing "$(DATA)" --seeds 3
 	$(BENCH).overhead "$(DATA)"
 	$(BENCH).memory "$(DATA)"
 	$(BENCH).commands
-	$(BENCH).scale
+	$(BENCH).scale 30000 300000 1000000
 
 # The Chromium on the PATH, or else Debian's where we may install it, or else Playwright's.
 browser: install
