@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from socialgnn.predictions import Predictions, RankedLists, plain_values
@@ -30,11 +31,11 @@ class Same:
 
     @classmethod
     def between(cls, now: Predictions, then: Predictions) -> Self:
-        same, (rows, there) = cls.nothing(len(now.keys)), _shared_rows(now, then)
+        same, (rows, there) = cls.nothing(len(now.keys)), shared_rows(now, then)
         same.values[rows] = same.suggestions[rows] = True
         same.embedding[rows] = (now.embeddings[rows] == then.embeddings[there]).all(axis=1)
-        for name in now.values:
-            same.values[rows] &= _equal_values(now, then, str(name))
+        for name, values in now.values.items():
+            same.values[rows] &= _equal(values.iloc[rows], then.values[name].iloc[there])
         if now.lists and then.lists:
             same.suggestions[rows] = _alike(
                 _columns(now.lists, rows), _columns(then.lists, there, now.lists), share=0
@@ -60,13 +61,13 @@ def settle(now: Predictions, live: Predictions) -> None:
     if now.relationships and live.relationships:
         settle(now.relationships, live.relationships)
 
-    rows, there = _shared_rows(now, live)
+    rows, there = shared_rows(now, live)
     near = np.vecdot(now.embeddings[rows], live.embeddings[there]) >= LEAST_COSINE
     now.embeddings[rows[near]] = live.embeddings[there[near]]
     if "confidence" in now.values and now.values["confidence"].dtype == float:
         fresh, old = (each.values["confidence"].to_numpy(copy=True) for each in (now, live))
         near = np.abs(fresh[rows] - old[there]) <= CONFIDENCE_GAP
-        near &= _equal_values(now, live, "prediction")
+        near &= _equal(now.values["prediction"].iloc[rows], live.values["prediction"].iloc[there])
         fresh[rows[near]] = old[there[near]]
         now.values["confidence"] = fresh
     if now.lists and live.lists:
@@ -76,15 +77,15 @@ def settle(now: Predictions, live: Predictions) -> None:
             mine[rows[near]] = kept[near]
 
 
-def _shared_rows(now: Predictions, then: Predictions) -> tuple[Rows, Rows]:
+def shared_rows(now: Predictions, then: Predictions) -> tuple[Rows, Rows]:
+    """Where the keys that both have are in `now`, and in `then`."""
     there = then.keys.get_indexer(now.keys)
     return np.flatnonzero(there >= 0), there[there >= 0]
 
 
-def _equal_values(now: Predictions, then: Predictions, name: str) -> Mask:
-    rows, there = _shared_rows(now, then)
-    ours, theirs = now.values[name].iloc[rows], then.values[name].iloc[there]
-    return np.array([a == b for a, b in zip(*map(plain_values, (ours, theirs)), strict=True)], bool)
+def _equal(ours: pd.Series, theirs: pd.Series) -> Mask:
+    pairs = zip(plain_values(ours), plain_values(theirs), strict=True)
+    return np.array([a == b for a, b in pairs], bool)
 
 
 def _columns(

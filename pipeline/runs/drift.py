@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from socialgnn.differences import shared_rows
 from socialgnn.evaluation import Scores
 from socialgnn.graph.features import Features
 from socialgnn.predictions import Predictions
@@ -51,8 +52,8 @@ def aligning_rotation(predictions: Predictions, live: Predictions | None) -> Rot
 def _shared_embeddings(
     predictions: Predictions, live: Predictions
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]] | None:
-    there = live.keys.get_indexer(predictions.keys)
-    if predictions.embeddings.shape[1] != live.embeddings.shape[1] or (there < 0).all():
+    rows, there = shared_rows(predictions, live)
+    if predictions.embeddings.shape[1] != live.embeddings.shape[1] or not len(rows):
         return None
-    now, then = predictions.embeddings[there >= 0], live.embeddings[there[there >= 0]]
+    now, then = predictions.embeddings[rows], live.embeddings[there]
     return now.astype(np.float64), then.astype(np.float64)

@@ -178,7 +178,7 @@ class _Work:
         return self._conclude(record, results, findings, model, graph, live)
 
     def apply(self, live: Live, reading: Reading, only_if_needed: bool) -> Outcome:
-        """Publish what the live model makes of `tables`."""
+        """Publish what the live model makes of the graph that was read."""
         assert live.record
         assert live.results
         assert live.model

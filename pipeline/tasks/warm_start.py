@@ -62,13 +62,12 @@ def warmed(evaluation: Evaluation, start: Fitted) -> Evaluation:
     return evaluation.model_copy(update=changes)
 
 
-def _layout(encodings: Encodings) -> list[tuple[str, str, str, int]]:
+def _layout(encodings: Encodings) -> list[tuple[str, list[tuple[str, str, int]]]]:
     """Only a vector's width can differ within a kind."""
     return [
-        (owner, name, each.kind, len(getattr(each, "centre", ())))
+        (owner, [(name, x.kind, len(getattr(x, "centre", ()))) for name, x in features.items()])
         for owner, features in encodings.items()
-        for name, each in features.items()
-    ] + [(owner, "", "", 0) for owner in encodings]
+    ]
 
 
 def _members(encodings: dict[str, Encoding]) -> pd.Index:

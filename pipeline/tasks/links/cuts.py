@@ -36,7 +36,8 @@ class Cuts:
         self.top_k, self.seed = job.task.top_k, job.model.seed
         self.whole = whole = Arena(graph, job.predicted)
         sources, targets = (len(graph.nodes[label]) for label in job.predicted[::2])
-        if whole.links.arrivals(whole.size).sum() == sources * (targets - (not whole.across)):
+        arcs = len(whole.links) * (1 if whole.links.directed else 2)
+        if arcs == sources * (targets - (not whole.across)):
             raise InputError(
                 f"Every {job.label} is linked to every other {job.predicted[2]} already, so there "
                 "is nothing to suggest. Read a larger subgraph."
